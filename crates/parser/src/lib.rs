@@ -1,0 +1,90 @@
+//! JavaScript source to a small resolved AST. No swc type leaves this crate.
+
+pub mod ast;
+mod scope;
+
+use std::ops::Range;
+
+use ast::{EvalSite, Script};
+
+/// What a source text is meant to be.
+#[derive(Clone, Copy, Debug)]
+pub enum Goal<'a> {
+    Script,
+    Module,
+    /// The body of a sloppy function with these parameters, as a CommonJS file is.
+    FunctionBody(&'a [&'a str]),
+    IndirectEval,
+    /// The top level's captures are taken from the function that holds the site.
+    DirectEval(&'a EvalSite),
+    /// What `new Function` puts together: one function expression, which the top level returns.
+    /// Its name is not bound inside it, and its body's `{` must be at this byte, or else the
+    /// parameters or the body were not valid alone.
+    DynamicFunction { body_start: u32 },
+}
+
+/// Source text. That of an `eval` may hold lone surrogates, which `str` cannot.
+#[derive(Clone, Debug, Default)]
+pub struct Source {
+    /// With U+FFFD in place of each lone surrogate.
+    pub text: String,
+    /// The byte offset and code unit of each lone surrogate, in order.
+    pub lone_surrogates: Vec<(u32, u16)>,
+}
+
+impl Source {
+    pub fn from_utf16(units: &[u16]) -> Source {
+        let mut source = Source::default();
+        for decoded in char::decode_utf16(units.iter().copied()) {
+            source.text.push(decoded.unwrap_or_else(|lone| {
+                source.lone_surrogates.push((source.text.len() as u32, lone.unpaired_surrogate()));
+                char::REPLACEMENT_CHARACTER
+            }));
+        }
+        source
+    }
+
+    /// The exact code units of a range of bytes.
+    pub fn utf16(&self, bytes: Range<u32>) -> Vec<u16> {
+        let mut units = Vec::with_capacity(bytes.len());
+        let mut done = bytes.start as usize;
+        let first = self.lone_surrogates.partition_point(|&(at, _)| at < bytes.start);
+        for &(at, unit) in self.lone_surrogates[first..].iter().take_while(|&&(at, _)| at < bytes.end) {
+            units.extend(self.text[done..at as usize].encode_utf16());
+            units.push(unit);
+            done = at as usize + char::REPLACEMENT_CHARACTER.len_utf8();
+        }
+        units.extend(self.text[done..bytes.end as usize].encode_utf16());
+        units
+    }
+}
+
+impl From<String> for Source {
+    fn from(text: String) -> Source {
+        Source { text, lone_surrogates: Vec::new() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ParseError {
+    pub kind: ParseErrorKind,
+    pub message: String,
+    /// Bytes of the source.
+    pub span: Range<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ParseErrorKind {
+    Invalid,
+    /// More text could make it valid, so a REPL should read on.
+    Incomplete,
+    /// It has `import`, `export`, `import.meta` or a top-level `await`, and the goal was no module.
+    ModuleSyntax,
+    /// It nests deeper than the stack allows.
+    TooDeep,
+}
+
+/// Parses and resolves a source text, keeping the native stack above the address `stack_limit`.
+pub fn parse(_source: &Source, _goal: Goal<'_>, _stack_limit: usize) -> Result<Script, ParseError> {
+    Ok(Script::default())
+}
