@@ -1,0 +1,3 @@
+use pancake_eval::*;
+pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[]);
+pub static NEXT: Intrinsic = Intrinsic::object(&[]);

@@ -1,0 +1,6 @@
+use pancake_eval::*;
+pub mod async_from_sync;
+pub mod generator;
+pub mod iterator;
+pub mod promise;
+pub(crate) const GLOBALS: &[Member] = &[];

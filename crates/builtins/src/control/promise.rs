@@ -1,0 +1,3 @@
+use pancake_eval::*;
+pub static PROMISE: Intrinsic = Intrinsic::object(&[]);
+pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[]);

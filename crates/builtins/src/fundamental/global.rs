@@ -1,0 +1,2 @@
+use pancake_eval::*;
+pub static EVAL: Intrinsic = Intrinsic::object(&[]);

@@ -1,0 +1,2 @@
+use pancake_eval::*;
+pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[]);

@@ -1,0 +1,3 @@
+use pancake_eval::*;
+pub(crate) const GLOBALS: &[Member] = &[];
+pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[]);

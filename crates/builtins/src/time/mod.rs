@@ -1,0 +1,2 @@
+use pancake_eval::*;
+pub(crate) const GLOBALS: &[Member] = &[];

@@ -1,0 +1,246 @@
+//! When to collect, and marking.
+//!
+//! The crate walks its cells newest first and traces the rooted ones. Each of those only joins a
+//! work list. The sentinel, allocated first and so traced last, then marks from that list and the
+//! frames without recursion, settles weak tables and clears weak references. The crate marks once
+//! more after that, which its sweep ignores, and so do we.
+
+use std::cell::{Cell, RefCell};
+use std::time::{Duration, Instant};
+
+use gc::{Finalize, Gc};
+use rustc_hash::FxHashMap;
+
+use super::{Header, NativeStack, Raw, stack};
+
+/// Bytes that may be allocated between collections, however little is alive. A collection walks
+/// every cell, which is quick only while they fit the processor's cache.
+const MIN_BUDGET: usize = 4 << 20;
+
+/// The mark of a cell that is not yet reached and is the key of some weak table entry.
+const AWAITED: u8 = u8::MAX;
+
+struct Heap {
+    /// Bytes left until a collection is due.
+    budget: Cell<isize>,
+    /// The mark of this collection, or else the last. New cells have 0.
+    epoch: Cell<u8>,
+    is_marking: Cell<bool>,
+    stress_interval: Cell<u32>,
+    safe_points: Cell<u32>,
+    stats: Cell<HeapStats>,
+}
+
+thread_local! {
+    static HEAP: Heap = const {
+        Heap {
+            // The first allocation overdraws this, which sets the heap up.
+            budget: Cell::new(0),
+            epoch: Cell::new(0),
+            is_marking: Cell::new(false),
+            stress_interval: Cell::new(0),
+            safe_points: Cell::new(0),
+            stats: Cell::new(HeapStats { collections: 0, live_bytes: 0, time: Duration::ZERO }),
+        }
+    };
+    static ROOTS: RefCell<Vec<*const Header>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Figures for this thread's heap.
+#[derive(Clone, Copy, Debug)]
+pub struct HeapStats {
+    pub collections: u64,
+    /// What the last collection found alive, with strings, elements and buffers.
+    pub live_bytes: usize,
+    /// Spent collecting, in all.
+    pub time: Duration,
+}
+
+pub fn heap_stats() -> HeapStats {
+    HEAP.with(|heap| heap.stats.get())
+}
+
+/// Collects at every `interval`th safe point, to expose a missing root. 0 turns that off.
+pub fn set_stress_interval(interval: u32) {
+    HEAP.with(|heap| heap.stress_interval.set(interval));
+    NativeStack::request_poll();
+}
+
+/// Counts memory that a cell has just acquired towards the next collection.
+#[inline(always)]
+pub fn charge(bytes: usize) {
+    let budget = HEAP.with(|heap| {
+        heap.budget.set(heap.budget.get().wrapping_sub(bytes as isize));
+        heap.budget.get()
+    });
+    if budget < 0 {
+        overdraw();
+    }
+}
+
+#[cold]
+fn overdraw() {
+    HEAP.with(|heap| {
+        if heap.epoch.get() != 0 {
+            return NativeStack::request_poll();
+        }
+        heap.epoch.set(1);
+        heap.budget.set(heap.budget.get() + MIN_BUDGET as isize);
+        gc::configure(|config| {
+            config.threshold = usize::MAX;
+            // The crate's collection at thread exit would run after our thread-locals are gone.
+            config.leak_on_drop = true;
+        });
+        std::mem::forget(Gc::new(Sentinel));
+    });
+}
+
+/// Asked at each safe point that was requested.
+pub(crate) fn is_collection_due() -> bool {
+    HEAP.with(|heap| {
+        let interval = heap.stress_interval.get();
+        if interval != 0 {
+            NativeStack::request_poll();
+            heap.safe_points.set((heap.safe_points.get() + 1) % interval);
+        }
+        heap.budget.get() < 0 || (interval != 0 && heap.safe_points.get() == 0)
+    })
+}
+
+/// Collects now. The caller must be at a safe point, as code outside this crate always is.
+pub fn collect() {
+    charge(1);
+    let start = Instant::now();
+    HEAP.with(|heap| {
+        heap.epoch.set(heap.epoch.get() % (AWAITED - 1) + 1);
+        heap.is_marking.set(true);
+        gc::force_collect();
+        let mut stats = heap.stats.get();
+        stats.collections += 1;
+        stats.time += start.elapsed();
+        heap.stats.set(stats);
+        heap.budget.set(stats.live_bytes.max(MIN_BUDGET) as isize);
+    });
+}
+
+pub(super) fn note_root(header: &Header) {
+    if HEAP.with(|heap| heap.is_marking.get()) {
+        ROOTS.with_borrow_mut(|roots| roots.push(header));
+    }
+}
+
+struct Sentinel;
+
+impl Finalize for Sentinel {}
+
+// SAFETY: it owns no `Gc`; tracing it marks all that is reachable.
+unsafe impl gc::Trace for Sentinel {
+    unsafe fn trace(&self) {
+        if HEAP.with(|heap| heap.is_marking.replace(false)) {
+            mark_everything();
+        }
+    }
+    unsafe fn root(&self) {}
+    unsafe fn unroot(&self) {}
+    fn finalize_glue(&self) {}
+}
+
+fn mark_everything() {
+    let mut tracer = Tracer {
+        epoch: HEAP.with(|heap| heap.epoch.get()),
+        work: Vec::with_capacity(1024),
+        awaited: FxHashMap::default(),
+        weak_holders: Vec::new(),
+        live_bytes: 0,
+    };
+    tracer.work.append(&mut ROOTS.take());
+    stack::trace(&mut tracer);
+    tracer.drain();
+    for holder in std::mem::take(&mut tracer.weak_holders) {
+        // SAFETY: it was reached by this collection, and nothing has run since that could move it.
+        unsafe { (*holder).prune(&tracer) };
+    }
+    crate::value::prune_atoms(&tracer);
+    crate::object::prune_tables(&tracer);
+    HEAP.with(|heap| heap.stats.set(HeapStats { live_bytes: tracer.live_bytes, ..heap.stats.get() }));
+}
+
+/// Holds words weakly, and forgets those that a collection did not reach.
+pub(crate) trait Prune {
+    fn prune(&self, tracer: &Tracer);
+}
+
+/// The state of a collection, which [`Trace`](super::Trace) passes along.
+pub struct Tracer {
+    epoch: u8,
+    /// Cells that are reachable and may not have been visited.
+    work: Vec<*const Header>,
+    /// Weak table values, by the address of the key that they wait for.
+    awaited: FxHashMap<usize, Vec<Raw>>,
+    weak_holders: Vec<*const dyn Prune>,
+    live_bytes: usize,
+}
+
+impl Tracer {
+    /// Counts memory that the cell being traced holds outside itself.
+    #[inline(always)]
+    pub fn count(&mut self, bytes: usize) {
+        self.live_bytes += bytes;
+    }
+
+    pub(super) fn epoch(&self) -> u8 {
+        self.epoch
+    }
+
+    #[inline(always)]
+    pub(crate) fn mark(&mut self, word: Raw) {
+        if let Some(header) = word.header() {
+            self.mark_cell(header);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn mark_cell(&mut self, header: &Header) {
+        if header.mark.get() != self.epoch {
+            self.work.push(header);
+        }
+    }
+
+    pub(crate) fn is_live(&self, word: Raw) -> bool {
+        word.header().is_none_or(|header| header.mark.get() == self.epoch)
+    }
+
+    /// Marks `value` if, or as soon as, `key` is marked.
+    pub(super) fn mark_with_key(&mut self, key: Raw, value: Raw) {
+        match key.header() {
+            Some(header) if header.mark.get() != self.epoch => {
+                header.mark.set(AWAITED);
+                self.awaited.entry(header.address()).or_default().push(value);
+            }
+            _ => self.mark(value),
+        }
+    }
+
+    /// Has `holder` pruned once marking is over.
+    pub(crate) fn prune_later(&mut self, holder: &(impl Prune + 'static)) {
+        self.weak_holders.push(holder as &dyn Prune);
+    }
+
+    fn drain(&mut self) {
+        while let Some(header) = self.work.pop() {
+            // SAFETY: nothing is swept until marking is over.
+            let header = unsafe { &*header };
+            let before = header.mark.replace(self.epoch);
+            if before == self.epoch {
+                continue;
+            }
+            if before == AWAITED {
+                for value in self.awaited.remove(&header.address()).unwrap_or_default() {
+                    self.mark(value);
+                }
+            }
+            header.keep();
+            header.trace(self);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! The microtask queue, and the little that weak references need between jobs. When to run these
+//! is up to the host's loop.
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+
+use crate::promise::Reaction;
+use crate::{
+    Completion, Event, Field, Object, Trace, Tracer, Value, Vm, WeakField, heap_stats, trace_fields,
+};
+
+const QUEUE: &str = "microtask";
+
+pub(crate) enum Job {
+    /// A promise has settled.
+    React {
+        reaction: Reaction,
+        value: Field,
+        is_rejected: bool,
+    },
+    /// A promise was resolved with a thenable.
+    Adopt {
+        promise: Field<Object>,
+        thenable: Field,
+        then: Field,
+    },
+    Call(Field),
+}
+
+impl Trace for Job {
+    fn trace(&self, tracer: &mut Tracer) {
+        match self {
+            Job::React { reaction, value, .. } => {
+                reaction.trace(tracer);
+                value.trace(tracer);
+            }
+            Job::Adopt { promise, thenable, then } => {
+                promise.trace(tracer);
+                thenable.trace(tracer);
+                then.trace(tracer);
+            }
+            Job::Call(callback) => callback.trace(tracer),
+        }
+    }
+}
+
+/// Given a `FinalizationRegistry`, calls back for its targets that have died.
+pub type CleanupFn = fn(&Vm, &Object) -> Completion<()>;
+
+struct Registry {
+    object: WeakField,
+    clean_up: CleanupFn,
+}
+
+trace_fields!(Registry { object });
+
+#[derive(Default)]
+pub(crate) struct Jobs {
+    queue: RefCell<VecDeque<Job>>,
+    dequeued: Cell<u64>,
+    /// The targets of the `WeakRef`s that this turn has made or read.
+    kept_alive: RefCell<Vec<Field>>,
+    registries: RefCell<Vec<Registry>>,
+    /// How many collections there had been when the registries were last cleaned up.
+    cleaned_after: Cell<u64>,
+}
+
+trace_fields!(Jobs { queue, kept_alive, registries });
+
+impl Vm {
+    #[inline]
+    pub(crate) fn enqueue(&self, job: Job, cause: &'static str) {
+        self.jobs.queue.borrow_mut().push_back(job);
+        let id = || self.jobs.dequeued.get() + self.jobs.queue.borrow().len() as u64 - 1;
+        self.observe(|| Event::Enqueue { queue: QUEUE, id: id(), cause });
+    }
+
+    pub fn queue_microtask(&self, callback: &Value) {
+        self.enqueue(Job::Call(Field::new(callback)), "queueMicrotask");
+    }
+
+    pub fn has_microtasks(&self) -> bool {
+        !self.jobs.queue.borrow().is_empty()
+    }
+
+    /// Runs microtasks until there are none, or one throws; the rest then stay queued.
+    pub fn run_microtasks(&self) -> Completion<()> {
+        loop {
+            self.poll()?;
+            let Some(job) = self.jobs.queue.borrow_mut().pop_front() else { return Ok(()) };
+            let id = self.jobs.dequeued.replace(self.jobs.dequeued.get() + 1);
+            self.observe(|| Event::Dequeue { queue: QUEUE, id });
+            match job {
+                Job::React { reaction, value, is_rejected } => {
+                    self.react(&reaction, value.get(), is_rejected)?
+                }
+                Job::Adopt { promise, thenable, then } => {
+                    self.adopt(&promise.get(), &thenable.get(), &then.get())?
+                }
+                Job::Call(callback) => drop(self.call_with(&callback.get(), &Value::UNDEFINED, [])?),
+            }
+        }
+    }
+
+    /// <https://tc39.es/ecma262/#sec-addtokeptobjects>
+    pub fn keep_during_turn(&self, value: &Value) {
+        let mut kept = self.jobs.kept_alive.borrow_mut();
+        kept.push(Field::new(value));
+        // A loop may read the same few references for ever.
+        if kept.len() == kept.capacity() && kept.len() >= 1024 {
+            kept.sort_unstable_by_key(|field| field.raw().bits());
+            kept.dedup_by_key(|field| field.raw());
+            let room = kept.len();
+            kept.reserve(room);
+        }
+    }
+
+    /// The host calls this whenever a callback and its microtasks are over.
+    #[inline]
+    pub fn end_turn(&self) {
+        self.jobs.kept_alive.borrow_mut().clear();
+    }
+
+    /// Has `clean_up` called after collections, for as long as the registry lives.
+    pub fn add_finalization_registry(&self, registry: &Object, clean_up: CleanupFn) {
+        self.jobs
+            .registries
+            .borrow_mut()
+            .push(Registry { object: WeakField::new(registry.as_value()), clean_up });
+    }
+
+    /// Whether there has been a collection that some registry has not yet been told of.
+    pub fn has_cleanup_work(&self) -> bool {
+        !self.jobs.registries.borrow().is_empty() && self.jobs.cleaned_after.get() != heap_stats().collections
+    }
+
+    /// The host calls this, as a task of its own, when there `has_cleanup_work`.
+    pub fn run_cleanup_work(&self) -> Completion<()> {
+        let collections = heap_stats().collections;
+        self.jobs.registries.borrow_mut().retain(|registry| registry.object.get().is_some());
+        let count = self.jobs.registries.borrow().len();
+        for index in 0..count {
+            let next = self
+                .jobs
+                .registries
+                .borrow()
+                .get(index)
+                .map(|registry| (registry.object.get(), registry.clean_up));
+            if let Some((Some(registry), clean_up)) = next {
+                clean_up(self, &self.to_object(&registry)?)?;
+            }
+        }
+        self.jobs.cleaned_after.set(collections);
+        Ok(())
+    }
+}

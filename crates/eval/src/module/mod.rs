@@ -1,0 +1,301 @@
+//! Module records: loading and linking here, then [`evaluation`] and [`namespace`].
+//!
+//! <https://tc39.es/ecma262/#sec-modules>. The host finds and reads modules, synchronously.
+
+mod evaluation;
+mod namespace;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use pancake_parser::Goal;
+use pancake_parser::ast::{self, CellStart};
+use rustc_hash::FxHashSet;
+
+pub use namespace::Namespace;
+
+use crate::code::Unit;
+use crate::heap::{Link, Raw, RecordCell};
+use crate::script::compile;
+use crate::{
+    CompileError, Completion, ErrorKind, Exception, Field, Handle, JsString, Key, Location, Object, Realm,
+    SourceFile, Trace, Tracer, Value, Vm, Word,
+};
+
+pub type Module = Handle<ModuleRecord>;
+
+/// What an `import` asks for.
+pub struct ModuleRequest {
+    pub specifier: String,
+    pub attributes: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ModuleStatus {
+    Unlinked,
+    Linked,
+    Evaluating,
+    /// Waiting at a top-level `await`, its own or a dependency's.
+    EvaluatingAsync,
+    Evaluated,
+}
+
+enum Body {
+    Source(Link<Unit>),
+    /// Exports that the host sets. `run` is called, with no arguments, to evaluate it.
+    Synthetic {
+        names: Box<[Field<Key>]>,
+        run: Field,
+    },
+}
+
+pub struct ModuleRecord {
+    pub file: Rc<SourceFile>,
+    body: Body,
+    /// The record of its top-level variables.
+    variables: Field,
+    status: Cell<ModuleStatus>,
+    /// One for each request, once they are loaded.
+    dependencies: RefCell<Vec<Link<ModuleRecord>>>,
+    /// For each import, the record and the cell that it is.
+    imports: RefCell<Vec<(Field, u32)>>,
+    namespace: Field<Option<Object>>,
+    meta: Field<Option<Object>>,
+    evaluation: evaluation::Evaluation,
+}
+
+impl Trace for ModuleRecord {
+    fn trace(&self, tracer: &mut Tracer) {
+        match &self.body {
+            Body::Source(unit) => unit.trace(tracer),
+            Body::Synthetic { names, run } => {
+                names.trace(tracer);
+                run.trace(tracer);
+            }
+        }
+        self.variables.trace(tracer);
+        self.dependencies.trace(tracer);
+        self.imports.borrow().iter().for_each(|(record, _)| record.trace(tracer));
+        self.namespace.trace(tracer);
+        self.meta.trace(tracer);
+        self.evaluation.trace(tracer);
+    }
+}
+
+/// What an exported name comes to.
+#[derive(Clone, Copy, PartialEq)]
+enum Resolution {
+    Cell(Link<ModuleRecord>, u32),
+    Namespace(Link<ModuleRecord>),
+    Missing,
+    Ambiguous,
+}
+
+impl Realm {
+    pub fn compile_module(&self, file: Rc<SourceFile>) -> Result<Module, CompileError> {
+        let unit = compile(Link::of(self), file.clone(), Goal::Module)?;
+        let scope = unit.script.functions[0].scopes.first().and_then(|scope| scope.record.as_ref());
+        let cells = scope.map_or(&[][..], |record| &record.cells);
+        let start =
+            |index: usize| if cells[index] == CellStart::DeadZone { Raw::EMPTY } else { Raw::UNDEFINED };
+        let module = ModuleRecord::create(file, Body::Source(unit), RecordCell::create(cells.len(), start));
+        unit.module.set_raw(module.word());
+        Ok(module)
+    }
+}
+
+impl ModuleRecord {
+    fn create(file: Rc<SourceFile>, body: Body, variables: &RecordCell) -> Module {
+        Handle::new(ModuleRecord {
+            file,
+            body,
+            variables: Field::from_raw(variables.raw()),
+            status: Cell::new(ModuleStatus::Unlinked),
+            dependencies: RefCell::default(),
+            imports: RefCell::default(),
+            namespace: Field::default(),
+            meta: Field::default(),
+            evaluation: evaluation::Evaluation::default(),
+        })
+    }
+
+    pub fn status(&self) -> ModuleStatus {
+        self.status.get()
+    }
+
+    /// Sets export number `index` of a synthetic module.
+    pub fn set_export(&self, index: usize, value: &Value) {
+        RecordCell::of(self.variables.raw()).field(index).set(value);
+    }
+
+    pub(crate) fn variables(&self) -> Raw {
+        self.variables.raw()
+    }
+
+    /// The variable that an import of a linked module is.
+    pub(crate) fn import<'a>(&self, index: u32) -> &'a Field {
+        let (record, cell) = &self.imports.borrow()[index as usize];
+        RecordCell::of(record.raw()).field(*cell as usize)
+    }
+
+    fn source(&self) -> Option<(Link<Unit>, &ast::Module)> {
+        let Body::Source(unit) = &self.body else { return None };
+        Some((*unit, unit.script.module.as_ref()?))
+    }
+
+    fn dependency(&self, request: u32) -> Link<ModuleRecord> {
+        self.dependencies.borrow()[request as usize]
+    }
+}
+
+impl Module {
+    /// A module whose exports the host sets, as for JSON. If `run` is a function, evaluating the
+    /// module calls it.
+    pub fn synthetic(name: &str, exports: &[Key], run: &Value) -> Module {
+        let body = Body::Synthetic { names: exports.iter().map(Field::new).collect(), run: Field::new(run) };
+        ModuleRecord::create(
+            SourceFile::new(name, String::new()),
+            body,
+            RecordCell::create(exports.len(), |_| Raw::UNDEFINED),
+        )
+    }
+
+    /// Loads all that it imports, and binds the imports. If that fails, it can be tried again.
+    pub fn link(&self, vm: &Vm) -> Completion<()> {
+        let (mut unlinked, mut seen, mut waiting) = (Vec::new(), FxHashSet::default(), vec![self.clone()]);
+        while let Some(module) = waiting.pop() {
+            if module.status() == ModuleStatus::Unlinked && seen.insert(module.word()) {
+                module.load_dependencies(vm)?;
+                waiting.extend(module.dependencies.borrow().iter().rev().map(|dependency| dependency.root()));
+                unlinked.push(module);
+            }
+        }
+        // Loading runs the host, which may have linked some of them.
+        unlinked.retain(|module| module.status() == ModuleStatus::Unlinked);
+        unlinked.iter().rev().try_for_each(|module| module.bind_imports(vm))?;
+        for module in &unlinked {
+            module.instantiate(vm)?;
+        }
+        unlinked.iter().for_each(|module| module.status.set(ModuleStatus::Linked));
+        Ok(())
+    }
+
+    fn load_dependencies(&self, vm: &Vm) -> Completion<()> {
+        let Some((unit, module)) = self.source() else { return Ok(()) };
+        let text = |id| unit.string(id).units().to_string();
+        for (index, request) in module.requests.iter().enumerate() {
+            let attributes =
+                request.attributes.iter().map(|&(name, value)| (text(name), text(value))).collect();
+            let request = ModuleRequest { specifier: text(request.specifier), attributes };
+            let dependency = vm.host().load_module(vm, &self.file, &request)?;
+            if self.dependencies.borrow().len() == index {
+                self.dependencies.borrow_mut().push(Link::of(&dependency));
+            }
+        }
+        Ok(())
+    }
+
+    fn bind_imports(&self, vm: &Vm) -> Completion<()> {
+        let Some((unit, module)) = self.source() else { return Ok(()) };
+        let bind = |import: &ast::Import| {
+            let problem = match Link::of(self).resolve_import(vm, import, &mut Vec::new())? {
+                Resolution::Missing => "does not provide an export named",
+                Resolution::Ambiguous => "contains conflicting star exports for name",
+                found => return Ok(found),
+            };
+            let specifier = JsString::of(unit.string(module.requests[import.request as usize].specifier));
+            let name = import.name.map_or_else(JsString::empty, |name| JsString::of(unit.string(name)));
+            let error = vm.new_error(
+                ErrorKind::Syntax,
+                format!("The requested module '{specifier}' {problem} '{name}'"),
+            );
+            let location = Some(Location { file: self.file.clone(), offset: import.position });
+            Err(Exception { value: error.into(), location }.rethrow())
+        };
+        module.indirect_exports.iter().try_for_each(|(_, import)| bind(import).map(drop))?;
+        self.imports.borrow_mut().clear();
+        for import in &module.imports {
+            let binding = match bind(import)? {
+                Resolution::Cell(module, cell) => (module.variables.clone(), cell),
+                Resolution::Namespace(module) => {
+                    let namespace = module.root().namespace(vm)?;
+                    (Field::from_raw(RecordCell::create(1, |_| namespace.word()).raw()), 0)
+                }
+                Resolution::Missing | Resolution::Ambiguous => unreachable!("`bind` threw"),
+            };
+            self.imports.borrow_mut().push(binding);
+        }
+        Ok(())
+    }
+
+    /// `import.meta`
+    pub(crate) fn meta(&self, vm: &Vm) -> Completion<Object> {
+        if let Some(meta) = self.meta.get() {
+            return Ok(meta);
+        }
+        let meta = Object::with_prototype(None);
+        self.meta.set(&Some(meta.clone()));
+        vm.host().describe_module(vm, self, &meta)?;
+        Ok(meta)
+    }
+}
+
+type Visited = Vec<(Link<ModuleRecord>, Raw)>;
+
+impl Link<ModuleRecord> {
+    fn resolve_import(self, vm: &Vm, import: &ast::Import, visited: &mut Visited) -> Completion<Resolution> {
+        let exporter = self.dependency(import.request);
+        match (import.name, self.source()) {
+            (Some(name), Some((unit, _))) => exporter.resolve_export(vm, unit.key(name), visited),
+            _ => Ok(Resolution::Namespace(exporter)),
+        }
+    }
+
+    /// <https://tc39.es/ecma262/#sec-resolveexport>
+    fn resolve_export(self, vm: &Vm, name: Raw, visited: &mut Visited) -> Completion<Resolution> {
+        vm.check_stack()?;
+        if let Body::Synthetic { names, .. } = &self.body {
+            let cell = names.iter().position(|other| other.raw() == name);
+            return Ok(cell.map_or(Resolution::Missing, |cell| Resolution::Cell(self, cell as u32)));
+        }
+        let Some((unit, module)) = self.source().filter(|_| !visited.contains(&(self, name))) else {
+            return Ok(Resolution::Missing);
+        };
+        visited.push((self, name));
+        if let Some(&(_, cell)) = module.local_exports.iter().find(|&&(other, _)| unit.key(other) == name) {
+            return Ok(Resolution::Cell(self, cell));
+        }
+        if let Some((_, import)) = module.indirect_exports.iter().find(|&&(other, _)| unit.key(other) == name)
+        {
+            return self.resolve_import(vm, import, visited);
+        }
+        let mut resolution = Resolution::Missing;
+        for &request in module.star_exports.iter().filter(|_| name != crate::key!("default").word()) {
+            match self.dependency(request).resolve_export(vm, name, visited)? {
+                Resolution::Missing => {}
+                found if resolution == Resolution::Missing || resolution == found => resolution = found,
+                _ => return Ok(Resolution::Ambiguous),
+            }
+        }
+        Ok(resolution)
+    }
+
+    /// <https://tc39.es/ecma262/#sec-getexportednames>
+    fn exported_names(self) -> Vec<Key> {
+        let (mut names, mut seen, mut waiting) = (Vec::new(), FxHashSet::default(), vec![self]);
+        while let Some(module) = waiting.pop() {
+            if !seen.insert(module.raw()) {
+                continue;
+            }
+            if let Body::Synthetic { names: own, .. } = &module.body {
+                names.extend(own.iter().map(Field::get));
+            } else if let Some((unit, source)) = module.source() {
+                let local = source.local_exports.iter().map(|&(name, _)| name);
+                let own = local.chain(source.indirect_exports.iter().map(|&(name, _)| name));
+                names.extend(own.map(|name| Key::from_word(unit.key(name))));
+                waiting.extend(source.star_exports.iter().map(|&request| module.dependency(request)));
+            }
+        }
+        names
+    }
+}

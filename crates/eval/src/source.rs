@@ -1,0 +1,83 @@
+//! Source texts, and places in them.
+
+use std::cell::OnceCell;
+use std::fmt;
+use std::rc::Rc;
+
+use pancake_parser::Source;
+
+pub struct SourceFile {
+    /// As stack traces show it: a path, a URL, or something like `[eval]`.
+    pub name: String,
+    pub source: Source,
+    /// The file that ran the `eval` or `new Function` that this is the text of.
+    pub origin: Option<Rc<SourceFile>>,
+    lines: OnceCell<Lines>,
+}
+
+struct Lines {
+    starts: Vec<u32>,
+    is_ascii: bool,
+}
+
+impl SourceFile {
+    pub fn new(name: impl Into<String>, source: impl Into<Source>) -> Rc<SourceFile> {
+        Rc::new(SourceFile { name: name.into(), source: source.into(), origin: None, lines: OnceCell::new() })
+    }
+
+    pub(crate) fn evaluated(source: Source, by: Option<Rc<SourceFile>>) -> Rc<SourceFile> {
+        let origin = by.map(|file| file.origin.clone().unwrap_or(file));
+        Rc::new(SourceFile { name: "<anonymous>".into(), source, origin, lines: OnceCell::new() })
+    }
+
+    fn lines(&self) -> &Lines {
+        self.lines.get_or_init(|| {
+            let bytes = self.source.text.as_bytes();
+            // 0xE2 leads the line and paragraph separators.
+            let ends = memchr::memchr3_iter(b'\n', b'\r', 0xE2, bytes).filter_map(|at| match bytes[at..] {
+                [b'\r', b'\n', ..] => None,
+                [0xE2, 0x80, 0xA8 | 0xA9, ..] => Some(at + 3),
+                [0xE2, ..] => None,
+                _ => Some(at + 1),
+            });
+            Lines {
+                starts: std::iter::once(0).chain(ends.map(|at| at as u32)).collect(),
+                is_ascii: bytes.is_ascii(),
+            }
+        })
+    }
+}
+
+#[derive(Clone)]
+pub struct Location {
+    pub file: Rc<SourceFile>,
+    /// Bytes from the start.
+    pub offset: u32,
+}
+
+impl Location {
+    /// Counted from 1.
+    pub fn line(&self) -> u32 {
+        self.file.lines().starts.partition_point(|&start| start <= self.offset) as u32
+    }
+
+    /// The bytes of the line, with its terminator.
+    pub fn line_range(&self) -> std::ops::Range<usize> {
+        let (starts, line) = (&self.file.lines().starts, self.line() as usize);
+        starts[line - 1] as usize..starts.get(line).map_or(self.file.source.text.len(), |&end| end as usize)
+    }
+
+    /// Counted from 1, in UTF-16 code units.
+    pub fn column(&self) -> u32 {
+        let start = self.line_range().start;
+        let text = &self.file.source.text;
+        let before = &text[start..text.floor_char_boundary(self.offset as usize)];
+        1 + if self.file.lines().is_ascii { before.len() } else { before.encode_utf16().count() } as u32
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}:{}:{}", self.file.name, self.line(), self.column())
+    }
+}

@@ -1,0 +1,139 @@
+//! Reading the frames: `Error.stack`, in V8's format.
+
+use std::fmt;
+
+use pancake_parser::ast::FunctionKind;
+
+use crate::heap::{Frame, ObjectCell};
+use crate::{
+    Attributes, Completion, Core, JsString, Location, Object, Property, StringBuilder, Value, Vm, Word, key,
+};
+
+/// What a frame was doing when it was looked at.
+pub struct StackFrame {
+    pub function: Object,
+    /// Empty for an anonymous function or a top level.
+    pub name: String,
+    /// The class of `this`, in a method call.
+    pub receiver_type: Option<String>,
+    pub is_construct: bool,
+    /// `None` for a native function.
+    pub location: Option<Location>,
+}
+
+impl ObjectCell {
+    /// The `name` of a function, unless it is no string or finding it would run JavaScript.
+    pub fn function_name(&self) -> Option<JsString> {
+        self.unmade_function_name()
+            .or_else(|| self.ordinary_get_own(key!("name"))?.value()?.as_string().cloned())
+    }
+
+    pub fn constructor_name(&self) -> Option<JsString> {
+        self.peek(key!("constructor"))?.as_object()?.function_name().filter(|name| !name.is_empty())
+    }
+}
+
+impl Frame {
+    fn location(self) -> Option<Location> {
+        let code = self.function().as_closure()?.code;
+        Some(Location { file: code.unit().file.clone(), offset: self.position().get() })
+    }
+
+    pub(crate) fn describe(self) -> StackFrame {
+        let function = self.function();
+        let kind = function.as_closure().map(|closure| closure.code.function().kind);
+        let is_construct = self.is_construct();
+        let this = self.slot(0).get();
+        let receiver_type = match this.as_object() {
+            _ if is_construct || kind == Some(FunctionKind::Arrow) => None,
+            Some(this)
+                if function.own_realm().is_some_and(|realm| realm.global_this().word() == this.word()) =>
+            {
+                None
+            }
+            Some(this) if this.is_constructor() => this.function_name(),
+            Some(this) => this.constructor_name().or_else(|| Some("Object".into())),
+            None => this.as_string().map(|_| "String".into()),
+        };
+        StackFrame {
+            function: function.handle(),
+            name: function.function_name().map(|name| name.to_string()).unwrap_or_default(),
+            receiver_type: receiver_type.map(|name| name.to_string()),
+            is_construct,
+            location: self.location(),
+        }
+    }
+}
+
+impl fmt::Display for StackFrame {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let name = if self.name.is_empty() { "<anonymous>" } else { &self.name };
+        match (&self.receiver_type, &self.location) {
+            _ if self.is_construct => write!(formatter, "new {name}")?,
+            (Some(class), _) if !name.starts_with("get ") && !name.starts_with("set ") => {
+                write!(formatter, "{class}.{name}")?
+            }
+            (None, Some(location)) if self.name.is_empty() => return location.fmt(formatter),
+            _ => formatter.write_str(name)?,
+        }
+        match &self.location {
+            Some(location) => write!(formatter, " ({location})"),
+            None => formatter.write_str(" (<anonymous>)"),
+        }
+    }
+}
+
+fn frames() -> impl Iterator<Item = Frame> {
+    std::iter::successors(Frame::current(), |frame| frame.caller())
+}
+
+impl Vm {
+    pub fn is_stack_empty(&self) -> bool {
+        Frame::current().is_none()
+    }
+
+    /// Where the innermost JavaScript function is.
+    pub fn current_location(&self) -> Option<Location> {
+        frames().find_map(Frame::location)
+    }
+
+    /// Up to `limit` frames, innermost first, leaving out the newest call of `below` and all above it.
+    pub fn stack_frames(&self, below: Option<&Object>, limit: usize) -> Vec<StackFrame> {
+        let mut frames = frames();
+        if let Some(below) = below {
+            frames.by_ref().find(|frame| frame.callee() == below.word());
+        }
+        let is_shown = |frame: &Frame| {
+            let function = frame.function();
+            let is_plumbing = |name: JsString| ["", "call", "apply"].iter().any(|hidden| name == **hidden);
+            function.as_closure().is_some()
+                || function
+                    .as_native()
+                    .is_some_and(|native| !native.is_bound() && !is_plumbing(native.name()))
+        };
+        frames.filter(is_shown).take(limit).map(Frame::describe).collect()
+    }
+
+    /// `Name: message` and the frames, or `undefined` if `Error.stackTraceLimit` is no number.
+    pub(crate) fn stack_text(&self, error: &Object, below: Option<&Object>) -> Value {
+        let limit = self.core(Core::Error).peek(key!("stackTraceLimit")).and_then(|limit| limit.as_number());
+        let Some(limit) = limit else { return Value::UNDEFINED };
+        let text_of = |key| error.peek(key).and_then(|value| value.as_string().cloned());
+        let name = text_of(key!("name")).unwrap_or_else(|| "Error".into());
+        let message = text_of(key!("message")).unwrap_or_else(JsString::empty);
+        let mut text = StringBuilder::new();
+        text.push(&name);
+        text.push_str(if name.is_empty() || message.is_empty() { "" } else { ": " });
+        text.push(&message);
+        for frame in self.stack_frames(below, limit as usize) {
+            text.push_str(&format!("\n    at {frame}"));
+        }
+        JsString::from_units(text.units()).into()
+    }
+
+    /// Sets `stack` as `Error.captureStackTrace` does. A constructor passes its new target as `below`.
+    pub fn capture_stack(&self, object: &Object, below: Option<&Object>) -> Completion<()> {
+        let stack = Property::data(self.stack_text(object, below), Attributes::HIDDEN);
+        self.define_or_throw(object, key!("stack"), &stack.into())
+    }
+}

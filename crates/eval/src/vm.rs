@@ -1,0 +1,228 @@
+//! The state that one event loop's realms share, and what the engine asks of its host.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::ops::Deref;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use crate::heap::{self, Frame, Link, NativeStack, Raw, Waker};
+use crate::jobs::Jobs;
+use crate::{
+    Completion, Event, Field, Handle, JsString, Library, Module, ModuleRequest, Object, Observer, Realm,
+    RealmData, Rejection, SourceFile, Stop, Symbol, Thrown, Trace, Tracer, Value, Word,
+};
+
+/// Everything outside the language: time, chance, files and what becomes of a lost rejection.
+pub trait Host: Any {
+    /// Milliseconds since 1970. All of JavaScript's time comes from here.
+    fn now(&self) -> f64;
+
+    /// All of `Math.random` comes from here.
+    fn random(&self) -> u64;
+
+    /// Finds, reads and compiles a module. The same request must give the same module again.
+    fn load_module(&self, vm: &Vm, referrer: &SourceFile, request: &ModuleRequest) -> Completion<Module>;
+
+    /// Fills a module's `import.meta`, on its first use.
+    fn describe_module(&self, _vm: &Vm, _module: &Module, _meta: &Object) -> Completion<()> {
+        Ok(())
+    }
+
+    /// <https://tc39.es/ecma262/#sec-host-promise-rejection-tracker>
+    fn track_rejection(&self, _promise: &Object, _what: Rejection) {}
+
+    /// Whether `Atomics.wait` may block this thread.
+    fn can_block(&self) -> bool {
+        true
+    }
+
+    /// Called at the first safe point after [`Interrupter::interrupt`].
+    fn on_interrupt(&self, vm: &Vm) -> Completion<()> {
+        Err(vm.stop(Stop::Interrupted))
+    }
+}
+
+/// One JavaScript agent. It lives in a cell that its realms keep alive; an [`Engine`] owns it.
+pub struct Vm {
+    pub(crate) library: &'static Library,
+    main_realm: Field<Option<Realm>>,
+    host: RefCell<Rc<dyn Host>>,
+    pub(crate) observer: RefCell<Option<Rc<dyn Observer>>>,
+    pub(crate) jobs: Jobs,
+    /// `Symbol.for`'s symbols, by their interned descriptions.
+    symbols: RefCell<IndexMap<Raw, Field<Symbol>, FxBuildHasher>>,
+    interrupter: Interrupter,
+}
+
+impl Trace for Vm {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.main_realm.trace(tracer);
+        self.jobs.trace(tracer);
+        self.symbols.borrow().values().for_each(|symbol| symbol.trace(tracer));
+    }
+}
+
+/// Owns a [`Vm`]. Dropping it drops the host and frees all that nothing else holds.
+pub struct Engine(Option<Handle<Vm>>);
+
+impl Engine {
+    pub fn new(library: &'static Library, host: Rc<dyn Host>) -> Engine {
+        let vm = Handle::new(Vm {
+            library,
+            main_realm: Field::default(),
+            host: RefCell::new(host),
+            observer: RefCell::new(None),
+            jobs: Jobs::default(),
+            symbols: RefCell::default(),
+            interrupter: Interrupter { is_requested: Arc::default(), waker: NativeStack::prepare() },
+        });
+        vm.main_realm.set(&Some(RealmData::create(Link::of(&vm))));
+        Engine(Some(vm))
+    }
+}
+
+impl Deref for Engine {
+    type Target = Vm;
+
+    fn deref(&self) -> &Vm {
+        self.0.as_ref().expect("only dropping takes the VM")
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        // A host holds rooted values, which lead back here.
+        drop(self.host.replace(Rc::new(Abandoned)));
+        drop(self.observer.take());
+        self.0 = None;
+        heap::collect();
+    }
+}
+
+/// The host of a VM whose values have outlived its engine.
+struct Abandoned;
+
+impl Host for Abandoned {
+    fn now(&self) -> f64 {
+        f64::NAN
+    }
+
+    fn random(&self) -> u64 {
+        0
+    }
+
+    fn load_module(&self, vm: &Vm, _: &SourceFile, _: &ModuleRequest) -> Completion<Module> {
+        Err(vm.type_error("The runtime has been dropped"))
+    }
+}
+
+/// Interrupts a VM from any thread: see [`Host::on_interrupt`].
+#[derive(Clone)]
+pub struct Interrupter {
+    is_requested: Arc<AtomicBool>,
+    waker: Waker,
+}
+
+impl Interrupter {
+    pub fn interrupt(&self) {
+        self.is_requested.store(true, Ordering::SeqCst);
+        self.waker.wake();
+    }
+
+    /// Whether an interrupt is waiting for a safe point.
+    pub fn is_requested(&self) -> bool {
+        self.is_requested.load(Ordering::SeqCst)
+    }
+}
+
+impl Vm {
+    pub fn host(&self) -> Rc<dyn Host> {
+        self.host.borrow().clone()
+    }
+
+    /// The host, if it is a `T`.
+    pub fn host_as<T: Host>(&self) -> Option<Rc<T>> {
+        (self.host() as Rc<dyn Any>).downcast().ok()
+    }
+
+    pub fn interrupter(&self) -> &Interrupter {
+        &self.interrupter
+    }
+
+    /// The realm of the running function, or else the first one.
+    #[inline]
+    pub(crate) fn current_realm(&self) -> Link<RealmData> {
+        let mut frames = std::iter::successors(Frame::current(), |frame| frame.caller());
+        let running = frames.find_map(|frame| frame.function().own_realm());
+        let ours = running.filter(|realm| std::ptr::eq(realm.vm(), self));
+        ours.or(self.main_realm.link()).expect("an engine starts with a realm")
+    }
+
+    /// The realm of the running function, or else the first one.
+    pub fn realm(&self) -> Realm {
+        self.current_realm().root()
+    }
+
+    /// Another realm, with its own global object and intrinsics.
+    pub fn new_realm(&self) -> Realm {
+        RealmData::create(self.current_realm().vm_link())
+    }
+
+    /// A safe point: collects if that is due, and serves an interrupt. A built-in calls it in any
+    /// loop that can run long without calling JavaScript, and wherever it recurses.
+    #[inline]
+    pub fn poll(&self) -> Completion<()> {
+        if NativeStack::needs_attention() { self.attend() } else { Ok(()) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn attend(&self) -> Completion<()> {
+        NativeStack::acknowledge_poll();
+        if heap::is_collection_due() {
+            self.collect_garbage();
+        }
+        if self.interrupter.is_requested.swap(false, Ordering::SeqCst) {
+            self.host().on_interrupt(self)?;
+        }
+        self.check_stack()
+    }
+
+    /// Throws a RangeError if the stack is too full to go deeper. Unlike `poll`, it never collects.
+    #[inline]
+    pub fn check_stack(&self) -> Completion<()> {
+        if NativeStack::is_exhausted() { Err(self.stack_overflow()) } else { Ok(()) }
+    }
+
+    /// As `check_stack`, before code that uses up to `bytes` of stack without checking.
+    pub fn require_stack(&self, bytes: usize) -> Completion<()> {
+        if NativeStack::room() < bytes { Err(self.stack_overflow()) } else { Ok(()) }
+    }
+
+    #[cold]
+    pub(crate) fn stack_overflow(&self) -> Thrown {
+        self.range_error("Maximum call stack size exceeded")
+    }
+
+    pub fn collect_garbage(&self) {
+        heap::collect();
+        self.observe(|| Event::Collect(heap::heap_stats()));
+    }
+
+    /// `Symbol.for`
+    pub fn registered_symbol(&self, description: &JsString) -> Symbol {
+        let atom = crate::value::intern(description.cell());
+        let create = || Field::new(&Symbol::registered(JsString::of(atom)));
+        self.symbols.borrow_mut().entry(atom.raw()).or_insert_with(create).get()
+    }
+
+    /// <https://tc39.es/ecma262/#sec-canbeheldweakly>
+    pub fn can_be_held_weakly(&self, value: &Value) -> bool {
+        value.word().is_object() || value.as_symbol().is_some_and(|symbol| !symbol.is_registered())
+    }
+}
