@@ -1,0 +1,1 @@
+//! Pancake, a small JavaScript interpreter with a real event loop.

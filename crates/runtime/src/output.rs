@@ -1,0 +1,141 @@
+//! Where a program's standard output and standard error go.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::Duration;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+pub trait Output: Send + Sync {
+    /// An error ends the program, and quietly if it is a broken pipe.
+    fn write(&self, stream: Stream, bytes: &[u8]) -> io::Result<()>;
+
+    /// Called before the loop sleeps, and when the program ends.
+    fn flush(&self) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn is_terminal(&self, _stream: Stream) -> bool {
+        false
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Keeps the output in memory.
+#[derive(Default)]
+pub struct CapturedOutput(Mutex<[Vec<u8>; 2]>);
+
+impl CapturedOutput {
+    /// What has been written since the last call.
+    pub fn take(&self, stream: Stream) -> String {
+        String::from_utf8_lossy(&std::mem::take(&mut lock(&self.0)[stream as usize])).into_owned()
+    }
+}
+
+impl Output for CapturedOutput {
+    fn write(&self, stream: Stream, bytes: &[u8]) -> io::Result<()> {
+        lock(&self.0)[stream as usize].extend_from_slice(bytes);
+        Ok(())
+    }
+}
+
+/// The process's own streams, behind one buffer that all runtimes share.
+///
+/// What must stay true:
+/// - Only standard output is held back, and it is written before any standard error.
+/// - Nothing is held for longer than `LONGEST_DELAY`, whatever JavaScript is doing: a thread sees
+///   to that. The first writes go straight out, so a program that prints little starts no thread.
+pub struct StandardOutput;
+
+const DIRECT_WRITES: u32 = 32;
+const LONGEST_DELAY: Duration = Duration::from_millis(5);
+const CAPACITY: usize = 32 << 10;
+
+struct Buffer {
+    bytes: Vec<u8>,
+    direct_writes: u32,
+    has_flusher: bool,
+    /// What the flusher met, for the next write to report.
+    error: Option<io::Error>,
+}
+
+static BUFFER: Mutex<Buffer> =
+    Mutex::new(Buffer { bytes: Vec::new(), direct_writes: 0, has_flusher: false, error: None });
+static HAS_BYTES: Condvar = Condvar::new();
+
+impl Buffer {
+    fn flush(&mut self) -> io::Result<()> {
+        let written =
+            if self.bytes.is_empty() { Ok(()) } else { write_all(io::stdout().lock(), &self.bytes) };
+        self.bytes.clear();
+        self.error.take().map_or(written, Err)
+    }
+}
+
+/// Another process may have made a shared pipe non-blocking, and then a full pipe is no error.
+fn write_all(mut target: impl Write, mut bytes: &[u8]) -> io::Result<()> {
+    loop {
+        match if bytes.is_empty() { target.flush().map(|()| 0) } else { target.write(bytes) } {
+            Ok(0) if bytes.is_empty() => return Ok(()),
+            Ok(0) => return Err(io::ErrorKind::WriteZero.into()),
+            Ok(count) => bytes = &bytes[count..],
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
+                thread::sleep(Duration::from_millis(1))
+            }
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+}
+
+fn flush_for_ever() {
+    loop {
+        drop(HAS_BYTES.wait_while(lock(&BUFFER), |buffer| buffer.bytes.is_empty()));
+        thread::sleep(LONGEST_DELAY);
+        let mut buffer = lock(&BUFFER);
+        buffer.error = buffer.flush().err();
+    }
+}
+
+impl Output for StandardOutput {
+    fn write(&self, stream: Stream, bytes: &[u8]) -> io::Result<()> {
+        let mut buffer = lock(&BUFFER);
+        if stream == Stream::Stderr {
+            let flushed = buffer.flush();
+            return write_all(io::stderr().lock(), bytes).and(flushed);
+        }
+        if !buffer.has_flusher {
+            buffer.direct_writes = buffer.direct_writes.saturating_add(1);
+            buffer.has_flusher =
+                buffer.direct_writes == DIRECT_WRITES && thread::Builder::new().spawn(flush_for_ever).is_ok();
+        }
+        if !buffer.has_flusher || bytes.len() >= CAPACITY {
+            buffer.flush()?;
+            return write_all(io::stdout().lock(), bytes);
+        }
+        if buffer.bytes.is_empty() {
+            HAS_BYTES.notify_one();
+        }
+        buffer.bytes.extend_from_slice(bytes);
+        if buffer.bytes.len() >= CAPACITY || buffer.error.is_some() { buffer.flush() } else { Ok(()) }
+    }
+
+    fn flush(&self) -> io::Result<()> {
+        lock(&BUFFER).flush()
+    }
+
+    fn is_terminal(&self, stream: Stream) -> bool {
+        match stream {
+            Stream::Stdout => io::stdout().is_terminal(),
+            Stream::Stderr => io::stderr().is_terminal(),
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! All that the host keeps for one runtime, and its answers to the engine.
+
+use std::io;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use pancake_eval::{Completion, Host, Module, ModuleRequest, Object, SourceFile, Stop, Vm};
+
+use crate::api::test262::Agents;
+use crate::modules::{self, Modules};
+use crate::{Clock, Options, Output, Stream};
+
+/// It lives outside the heap, so it holds rooted values. The engine drops it first.
+pub struct State {
+    pub clock: Rc<dyn Clock>,
+    /// The wall time at which the clock's `elapsed` was zero.
+    pub time_origin: Duration,
+    pub output: Arc<dyn Output>,
+    pub modules: Modules,
+    pub agents: Agents,
+    pub options: Options,
+}
+
+impl State {
+    pub fn new(options: Options) -> State {
+        State {
+            clock: options.clock.clone(),
+            time_origin: options.clock.wall_time().saturating_sub(options.clock.elapsed()),
+            output: options.output.clone(),
+            modules: Modules::default(),
+            agents: Agents::default(),
+            options,
+        }
+    }
+
+    #[inline]
+    pub fn of(vm: &Vm) -> Rc<State> {
+        vm.host_as().expect("a host function runs only while its runtime lives")
+    }
+
+    pub fn write(&self, vm: &Vm, stream: Stream, bytes: &[u8]) -> Completion<()> {
+        self.output.write(stream, bytes).map_err(|error| vm.stop(Stop::Exit(self.lose_output(&error))))
+    }
+
+    /// The exit code of a program whose output cannot be written.
+    pub fn lose_output(&self, error: &io::Error) -> i32 {
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            return 0;
+        }
+        let _ =
+            self.output.write(Stream::Stderr, format!("pancake: cannot write output: {error}\n").as_bytes());
+        1
+    }
+}
+
+impl Host for State {
+    fn now(&self) -> f64 {
+        self.clock.wall_time().as_millis() as f64
+    }
+
+    fn random(&self) -> u64 {
+        self.clock.random()
+    }
+
+    fn load_module(&self, vm: &Vm, referrer: &SourceFile, request: &ModuleRequest) -> Completion<Module> {
+        modules::import(vm, referrer, request)
+    }
+
+    fn describe_module(&self, vm: &Vm, module: &Module, meta: &Object) -> Completion<()> {
+        modules::fill_meta(vm, module, meta)
+    }
+
+    fn can_block(&self) -> bool {
+        self.options.can_block
+    }
+}
