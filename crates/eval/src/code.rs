@@ -12,7 +12,7 @@ use crate::heap::{ClosureCell, Link, Raw, StringCell, charge, flag};
 use crate::module::ModuleRecord;
 use crate::object::{Family, Shape};
 use crate::tree::{Arena, Cache, Node};
-use crate::{Core, Field, Handle, JsString, RealmData, SourceFile, Trace, Tracer, Word};
+use crate::{Core, Field, Handle, JsString, RealmData, SourceFile, Trace, Tracer};
 
 /// One parsed source text in one realm.
 pub(crate) struct Unit {

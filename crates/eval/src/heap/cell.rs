@@ -110,8 +110,6 @@ impl Typed<()> {
 
 /// What the crate adds to each cell.
 pub(super) const OVERHEAD: usize = 24;
-/// The most words that a cell can have.
-pub(super) const MAX_WORDS: usize = 253;
 
 #[repr(C)]
 struct Block<const WORDS: usize>(MaybeUninit<[u64; WORDS]>);

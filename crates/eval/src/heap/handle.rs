@@ -16,6 +16,13 @@ impl Raw {
         Value(self, PhantomData)
     }
 
+    /// Keeps the word alive while `work` runs.
+    #[inline(always)]
+    pub(crate) fn held_during<T>(self, work: impl FnOnce() -> T) -> T {
+        let _root = self.root();
+        work()
+    }
+
     /// The Rust value in this word's cell, if it is a `T`.
     #[inline]
     pub(crate) fn downcast<'a, T: 'static>(self) -> Option<&'a T> {
@@ -123,13 +130,6 @@ impl<T> Clone for Handle<T> {
 impl<T> PartialEq for Handle<T> {
     fn eq(&self, other: &Self) -> bool {
         self.word() == other.word()
-    }
-}
-
-impl<T> Field<Handle<T>> {
-    #[inline(always)]
-    pub(crate) fn link(&self) -> Link<T> {
-        Link(self.raw(), PhantomData)
     }
 }
 

@@ -29,8 +29,7 @@ impl Raw {
     /// The value is in the frame's result.
     pub(crate) const RETURN: Raw = Raw::from_bits(1);
     pub(crate) const BREAK: Raw = Raw::from_bits(3);
-    pub(crate) const CONTINUE: Raw = Raw::from_bits(5);
-    /// The label is in the frame's result.
+    /// Which target is in the frame's result.
     pub(crate) const JUMP: Raw = Raw::from_bits(7);
     // A suspension, whose value is in the frame's result.
     pub(crate) const START: Raw = Raw::from_bits(9);

@@ -122,6 +122,17 @@ impl ObjectCell {
         length == wanted
     }
 
+    /// Appends a range of the dense elements of `source`, which may be this object.
+    pub(crate) fn extend_dense(&self, source: &ObjectCell, range: Range<u32>) {
+        let start = self.dense_length();
+        self.splice_dense(start..start, range.len() as u32);
+        let from = &source.dense()[range.start as usize..range.end as usize];
+        self.dense()[start as usize..]
+            .iter()
+            .zip(from)
+            .for_each(|(element, item)| element.set_raw(item.raw()));
+    }
+
     /// The indices in use, in order.
     pub(crate) fn indices(&self) -> Vec<u32> {
         match self.sparse() {
@@ -242,13 +253,7 @@ impl DenseArray<'_> {
 
     /// Appends a range of an array, which may be this one, keeping its holes.
     pub fn extend_from(self, source: DenseArray, range: Range<u32>) {
-        let start = self.len();
-        self.0.splice_dense(start..start, range.len() as u32);
-        let from = &source.0.dense()[range.start as usize..range.end as usize];
-        self.0.dense()[start as usize..]
-            .iter()
-            .zip(from)
-            .for_each(|(element, item)| element.set_raw(item.raw()));
+        self.0.extend_dense(source.0, range);
     }
 
     pub fn reverse(self) {

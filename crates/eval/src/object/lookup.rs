@@ -150,7 +150,7 @@ fn find_for_writing(object: &ObjectCell, key: Raw, max_shared_keys: u32) -> Find
 /// Whether a finding for this object holds for its shape. If so, the shape is told that it is cached.
 pub(crate) fn holds_for_shape(shape: &Shape, finding: Finding) -> bool {
     let holds =
-        !matches!(finding, Finding::Unknown) && !(shape.is_dictionary() && finding.depends_on_prototypes());
+        !(matches!(finding, Finding::Unknown) || (shape.is_dictionary() && finding.depends_on_prototypes()));
     if holds {
         shape.note_cached();
     }
@@ -184,21 +184,37 @@ thread_local! {
 }
 
 #[inline(always)]
-fn remembered(object: &ObjectCell, key: u64, find: impl FnOnce() -> Finding) -> Finding {
-    let place =
-        |shape: u64| ((shape ^ key << 7).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 52) as usize % TABLE_SIZE;
+fn place(shape: u64, key: u64) -> usize {
+    ((shape ^ key << 7).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 52) as usize % TABLE_SIZE
+}
+
+#[inline(always)]
+fn known(object: &ObjectCell, key: u64) -> Option<Finding> {
     let shape = object.shape().raw().bits();
-    let entry = TABLE.with(|table| table[place(shape)].get());
-    if entry.shape == shape && entry.key == key && entry.epoch == epoch() {
-        return entry.finding;
-    }
+    let entry = TABLE.with(|table| table[place(shape, key)].get());
+    (entry.shape == shape && entry.key == key && entry.epoch == epoch()).then_some(entry.finding)
+}
+
+#[inline(always)]
+fn remembered(object: &ObjectCell, key: u64, find: impl FnOnce() -> Finding) -> Finding {
+    known(object, key).unwrap_or_else(|| remember(object, key, find))
+}
+
+#[inline(never)]
+fn remember(object: &ObjectCell, key: u64, find: impl FnOnce() -> Finding) -> Finding {
     let finding = find();
-    // Looking may have materialised the object.
+    // Looking may have materialised the object, so its shape is read only now.
     if holds_for_shape(&object.shape(), finding) {
         let shape = object.shape().raw().bits();
-        TABLE.with(|table| table[place(shape)].set(Entry { shape, key, epoch: epoch(), finding }));
+        TABLE.with(|table| table[place(shape, key)].set(Entry { shape, key, epoch: epoch(), finding }));
     }
     finding
+}
+
+/// As [`for_reading`], if the table has the answer.
+#[inline(always)]
+pub(crate) fn known_for_reading(object: &ObjectCell, key: Raw) -> Option<Finding> {
+    known(object, key.bits())
 }
 
 /// What reading a key that is no array index comes to.

@@ -167,7 +167,7 @@ impl Vm {
                 return if set.is_undefined() {
                     Ok(false)
                 } else {
-                    self.call(&set, receiver, &[value.clone()]).map(|_| true)
+                    self.call_with(&set, receiver, [value]).map(|_| true)
                 };
             }
             Search::Found(property) if !property.attributes.is_writable() => return Ok(false),

@@ -52,7 +52,7 @@ pub(crate) struct Shape {
     /// Whether any key is or was other than an ordinary property with a string key.
     has_unusual_keys: Cell<bool>,
     /// The enumerable string keys, which `for`-`in` and `Object.keys` ask for again and again.
-    enumerable_keys: OnceCell<Box<[(Field<Key>, u32)]>>,
+    enumerable_keys: OnceCell<Box<[Field<Key>]>>,
 }
 
 enum Role {
@@ -61,11 +61,13 @@ enum Role {
     Pending { intrinsic: &'static Intrinsic, realm: Field<Realm> },
 }
 
+type Addition = (Raw, Attributes);
+
 /// Held weakly.
 #[derive(Default)]
 struct Transitions {
-    first: Option<((Raw, Attributes), Link<Shape>)>,
-    others: Option<Box<FxHashMap<(Raw, Attributes), Link<Shape>>>>,
+    first: Option<(Addition, Link<Shape>)>,
+    others: Option<Box<FxHashMap<Addition, Link<Shape>>>>,
 }
 
 type RootKey = (Raw, Family, u8);
@@ -196,13 +198,13 @@ impl Shape {
         }
     }
 
-    /// The enumerable string keys of a shared shape, with their slots.
-    pub fn enumerable_keys(&self) -> Option<&[(Field<Key>, u32)]> {
+    /// The enumerable string keys of a shared shape.
+    pub fn enumerable_keys(&self) -> Option<&[Field<Key>]> {
         let collect = || {
             let mut keys = Vec::new();
-            self.for_each(|key, slot, attributes| {
+            self.for_each(|key, _, attributes| {
                 if key.is_string() && attributes.is_enumerable() {
-                    keys.push((Field::from_raw(key), slot));
+                    keys.push(Field::from_raw(key));
                 }
             });
             keys.into()

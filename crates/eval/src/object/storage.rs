@@ -129,23 +129,15 @@ impl ObjectCell {
         self.set_shape(self.shape().rebuilt(prototype, |_, attributes| attributes));
     }
 
-    /// Copies all of `source`'s properties at once, if this is a new `{}` and that is all that
-    /// spreading would do.
-    pub(crate) fn try_to_copy(&self, source: &ObjectCell) -> bool {
-        let (own, shape) = (self.shape(), source.shape());
-        let is_alike =
-            own.prototype_word() == shape.prototype_word() && own.inline_capacity == shape.inline_capacity;
-        let can_copy = is_alike
-            && own.len() == 0
-            && shape.is_plain_data()
-            && !source.has_elements()
-            && !self.has_any(flag::NOT_EXTENSIBLE | flag::WATCHED);
-        if can_copy {
-            self.reserve_slots(shape.len());
-            self.set_shape(shape);
-            (0..shape.len()).for_each(|slot| self.slot(slot).set_raw(source.slot(slot).raw()));
-        }
-        can_copy
+    /// `{ ...self }` in one go, if this object has that prototype and nothing but plain data.
+    pub(crate) fn try_to_copy<'a>(&self, prototype: Raw) -> Option<&'a ObjectCell> {
+        let shape = self.shape();
+        (shape.prototype_word() == prototype && shape.is_plain_data() && !self.has_elements()).then(|| {
+            let copy = ObjectCell::create(CellKind::Ordinary, shape);
+            copy.reserve_slots(shape.len());
+            (0..shape.len()).for_each(|slot| copy.slot(slot).set_raw(self.slot(slot).raw()));
+            copy
+        })
     }
 
     /// Whether `for`-`in` has only the own keys to visit.

@@ -182,9 +182,6 @@ impl Vm {
             return Ok(());
         }
         let source = self.to_object(source)?;
-        if excluded.is_empty() && target.try_to_copy(&source) {
-            return Ok(());
-        }
         self.for_each_enumerable(
             &source,
             |key| !excluded.contains(key),

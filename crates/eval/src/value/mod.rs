@@ -143,16 +143,7 @@ impl Value {
 
     /// The result of `typeof`.
     pub fn type_of(&self) -> &'static str {
-        match self.classify() {
-            Type::Undefined => "undefined",
-            Type::Boolean(_) => "boolean",
-            Type::Number(_) => "number",
-            Type::String(_) => "string",
-            Type::Symbol(_) => "symbol",
-            Type::BigInt(_) => "bigint",
-            Type::Object(object) if object.is_callable() => "function",
-            Type::Object(_) | Type::Null => "object",
-        }
+        TYPE_NAMES[self.0.type_index()]
     }
 
     /// A hash that agrees with `same_value_zero`, for `Map` and `Set`. It still needs mixing.
@@ -170,18 +161,40 @@ impl crate::Field {
     }
 }
 
+pub(crate) const TYPE_NAMES: [&str; 8] =
+    ["object", "function", "string", "number", "undefined", "boolean", "bigint", "symbol"];
+
 impl Raw {
+    /// Into [`TYPE_NAMES`].
+    #[inline(always)]
+    pub(crate) fn type_index(self) -> usize {
+        match self.as_object() {
+            Some(object) => object.is_callable().into(),
+            None if self.is_string() => 2,
+            None if self.is_number() => 3,
+            None if self == Raw::UNDEFINED => 4,
+            None if self.is_boolean() => 5,
+            None if self == Raw::NULL => 0,
+            None if self.is_big_int() => 6,
+            None => 7,
+        }
+    }
+
+    /// Whether it is truthy, for the types that conditions mostly test.
+    #[inline(always)]
+    pub(crate) fn quick_truth(self) -> Option<bool> {
+        if self == Raw::TRUE || self.is_object() {
+            Some(true)
+        } else if self.bits() <= Raw::NULL.bits() {
+            Some(false)
+        } else {
+            self.as_int().map(|int| int != 0)
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn is_truthy(self) -> bool {
-        if self.is_boolean() {
-            self == Raw::TRUE
-        } else if self.is_object() {
-            true
-        } else if let Some(int) = self.as_int() {
-            int != 0
-        } else {
-            !self.is_nullish() && self.is_truthy_primitive()
-        }
+        self.quick_truth().unwrap_or_else(|| self.is_truthy_primitive())
     }
 
     #[inline(never)]
@@ -195,25 +208,30 @@ impl Raw {
         }
     }
 
+    /// `===`, unless the contents of two cells have to be compared.
     #[inline(always)]
-    pub(crate) fn strict_equals(self, other: Raw) -> bool {
-        if self.as_ints(other).is_some() || self.is_object() || other.is_object() {
-            self == other
+    pub(crate) fn quick_equals(self, other: Raw) -> Option<bool> {
+        if self.as_ints(other).is_some() || self.is_object() {
+            Some(self == other)
+        } else if let (Some(a), Some(b)) = (self.as_string(), other.as_string()) {
+            (self == other || a.len() != b.len() || (a.is_atom() && b.is_atom())).then_some(self == other)
+        } else if let (Some(a), Some(b)) = (self.as_number(), other.as_number()) {
+            Some(a == b)
         } else {
-            self.primitive_equals(other)
+            (!self.is_big_int()).then_some(self == other)
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn strict_equals(self, other: Raw) -> bool {
+        self.quick_equals(other).unwrap_or_else(|| self.contents_equal(other))
+    }
+
     #[inline(never)]
-    fn primitive_equals(self, other: Raw) -> bool {
-        if let (Some(a), Some(b)) = (self.as_string(), other.as_string()) {
-            self == other || (a.len() == b.len() && !(a.is_atom() && b.is_atom()) && a.units() == b.units())
-        } else if let (Some(a), Some(b)) = (self.as_number(), other.as_number()) {
-            a == b
-        } else if self.is_big_int() && other.is_big_int() {
-            self.downcast::<Digits>() == other.downcast::<Digits>()
-        } else {
-            self == other
+    fn contents_equal(self, other: Raw) -> bool {
+        match (self.as_string(), other.as_string()) {
+            (Some(a), Some(b)) => a.units() == b.units(),
+            _ => self.downcast::<Digits>() == other.downcast::<Digits>(),
         }
     }
 
