@@ -3,7 +3,8 @@
 use pancake_parser::ast::{FunctionKind, Member};
 
 use crate::heap::{CellKind, Link, ObjectCell, flag};
-use crate::object::{Family, Shape, prototype_word};
+use crate::object::lookup::{self, Finding};
+use crate::object::{Accessor, Family, Shape, prototype_word};
 use crate::{
     Attributes, Call, Completion, Core, Field, Handle, Intrinsic, JsString, Key, Object, Payload, Realm,
     RealmData, Trace, Tracer, Value, Vm, Word, key, trace_fields,
@@ -150,6 +151,20 @@ impl ObjectCell {
         self.as_native()
             .map(|native| native.realm)
             .or_else(|| self.as_closure().map(|closure| closure.code.realm))
+    }
+
+    /// Whether it is a native function with this body. For fast paths: it may wrongly say no.
+    #[inline]
+    pub fn is_native(&self, body: NativeFn) -> bool {
+        self.as_native().is_some_and(|native| std::ptr::fn_addr_eq(native.function, body))
+    }
+
+    /// Whether reading a name or a symbol would call a getter that [`is_native`](Self::is_native).
+    #[inline]
+    pub fn has_native_getter(&self, key: &Key, body: NativeFn) -> bool {
+        let Finding::Accessor(location) = lookup::for_reading(self, key.word()) else { return false };
+        let getter = Accessor::of(location.of(self).raw()).get.raw();
+        getter.as_object().is_some_and(|getter| getter.is_native(body))
     }
 
     /// `None` unless it is a function written in JavaScript.

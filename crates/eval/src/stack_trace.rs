@@ -92,6 +92,11 @@ impl Vm {
         Frame::current().is_none()
     }
 
+    /// Whether a call of the function is on the stack.
+    pub fn is_running(&self, function: &Object) -> bool {
+        frames().any(|frame| frame.callee() == function.word())
+    }
+
     /// Where the innermost JavaScript function is.
     pub fn current_location(&self) -> Option<Location> {
         frames().find_map(Frame::location)
