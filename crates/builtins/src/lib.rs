@@ -13,7 +13,7 @@ pub mod regexp;
 pub mod string;
 pub mod time;
 
-use pancake_eval::{Call, Completion, Core, Intrinsic, Library, Member, Value, Vm};
+use pancake_eval::{Call, Completion, Core, Intrinsic, Library, Member, Object, Value, Vm, WellKnown};
 
 use crate::control::{generator, promise};
 use crate::fundamental::{boolean, error, function, global, object, symbol};
@@ -76,4 +76,9 @@ const SPECIES: Member = Member::getter("@@species", return_this);
 
 fn return_this(_: &Vm, call: Call) -> Completion<Value> {
     Ok(call.this().clone())
+}
+
+/// Whether reading the constructor's `Symbol.species` is known to give the constructor itself.
+fn has_default_species(constructor: &Object) -> bool {
+    constructor.has_native_getter(WellKnown::Species.key(), return_this)
 }
