@@ -109,7 +109,10 @@ pub enum Kind {
     /// Into [`Script::big_ints`].
     BigInt(u32),
     /// A new object each time.
-    RegExp { pattern: StringId, flags: StringId },
+    RegExp {
+        pattern: StringId,
+        flags: StringId,
+    },
     /// The frozen strings of a tagged template, the same each time. Into [`Script::templates`].
     TemplateObject(u32),
 
@@ -119,15 +122,24 @@ pub enum Kind {
     /// `[value]`, which is also the result.
     SetTemporary(Slot),
     /// Reads a variable. `checked` if it may still be in its dead zone.
-    Variable { id: VariableId, checked: bool },
+    Variable {
+        id: VariableId,
+        checked: bool,
+    },
     /// `[value]`, which is also the result. Initialising is an unchecked assignment.
-    SetVariable { id: VariableId, checked: bool },
+    SetVariable {
+        id: VariableId,
+        checked: bool,
+    },
     /// Reads a global `let`, `const` or `class`, or else a property of the global object.
     Global(StringId),
     /// Like `Global`, for `typeof`: a name that does not exist is `undefined`.
     GlobalOrUndefined(StringId),
     /// `[value]`, which is also the result.
-    SetGlobal { name: StringId, strict: bool },
+    SetGlobal {
+        name: StringId,
+        strict: bool,
+    },
     DeleteGlobal(StringId),
     /// `[value]`. Ends the dead zone of one of [`Globals::lexicals`].
     InitializeGlobal(StringId),
@@ -138,11 +150,20 @@ pub enum Kind {
     HoistGlobalFunction(StringId),
     /// `[object]`. Whether the object of a `with`, or the one that holds the variables declared
     /// by `eval`, binds the name. Only the former consults `Symbol.unscopables`.
-    HasBinding { name: StringId, is_with: bool },
+    HasBinding {
+        name: StringId,
+        is_with: bool,
+    },
     /// `[object]`. `GetBindingValue` of an object environment.
-    GetBinding { name: StringId, strict: bool },
+    GetBinding {
+        name: StringId,
+        strict: bool,
+    },
     /// `[object, value]`. `SetMutableBinding` of an object environment; the result is `value`.
-    SetBinding { name: StringId, strict: bool },
+    SetBinding {
+        name: StringId,
+        strict: bool,
+    },
     /// A new object with no prototype, for the variables that `eval` declares.
     NewBindings,
     /// `[body]`, whose result is the node's. Sets the scope up first: see [`Scope`].
@@ -170,10 +191,17 @@ pub enum Kind {
     Logical(LogicalOperator),
     /// `[target]`. `++` or `--` on a `Variable` that may be assigned, a `Global`, a `Get` or a
     /// `GetKeyed`. The target is a place, whose own children are evaluated once.
-    Update { increment: bool, prefix: bool, strict: bool },
+    Update {
+        increment: bool,
+        prefix: bool,
+        strict: bool,
+    },
     /// `[target, value]`. `target op= value` on a `Get` or a `GetKeyed`, which is a place as for
     /// `Update`. It is read before `value` is evaluated.
-    Compound { operator: BinaryOperator, strict: bool },
+    Compound {
+        operator: BinaryOperator,
+        strict: bool,
+    },
     /// `[parts...]`. An untagged template: each part goes through `ToString` as soon as it is
     /// evaluated, and they are joined.
     Concatenate,
@@ -184,15 +212,24 @@ pub enum Kind {
     /// `[object, key]`
     GetKeyed,
     /// `[object, value]`; the result is `value`. The name is never an array index.
-    Set { name: StringId, strict: bool },
+    Set {
+        name: StringId,
+        strict: bool,
+    },
     /// `[object, key, value]`; the result is `value`.
-    SetKeyed { strict: bool },
+    SetKeyed {
+        strict: bool,
+    },
     /// `[object, key]`
-    Delete { strict: bool },
+    Delete {
+        strict: bool,
+    },
     /// `[this, key, base]`, where the base is `PrototypeOf` the home object.
     GetSuper,
     /// `[this, key, base, value]`; the result is `value`.
-    SetSuper { strict: bool },
+    SetSuper {
+        strict: bool,
+    },
     /// A new private name, described as `#x`. It is a key that only the next four kinds take.
     /// Private methods live in variables, behind one such name per class as a brand.
     NewPrivateName(StringId),
@@ -211,7 +248,10 @@ pub enum Kind {
     Object,
     /// `[object, key, value]`. Defines an own property, or throws. The key is a `String` or has
     /// been through `ToPropertyKey`.
-    Define { member: Member, enumerable: bool },
+    Define {
+        member: Member,
+        enumerable: bool,
+    },
     /// `[object, value]`. `__proto__: value` in a literal.
     SetLiteralPrototype,
     /// `[target, source, excluded keys...]`. `CopyDataProperties`; the result is `target`.
@@ -259,9 +299,15 @@ pub enum Kind {
     /// `[object]`. Starts a `for`-`in`; `null` and `undefined` have no keys.
     OpenKeys(Slot),
     /// Whether there is another value, which goes to `into`. If not, `into` gets `undefined`.
-    StepIterator { iterator: Slot, into: Slot },
+    StepIterator {
+        iterator: Slot,
+        into: Slot,
+    },
     /// As `StepIterator`, after `OpenKeys`.
-    StepKeys { iterator: Slot, into: Slot },
+    StepKeys {
+        iterator: Slot,
+        into: Slot,
+    },
     /// Steps the iterator without reading the value: a hole in a pattern.
     SkipIterator(Slot),
     /// An array of all that the iterator has left.
@@ -270,17 +316,23 @@ pub enum Kind {
     Closing(Slot),
     /// `[iterable]`. The iterator object itself, for `yield*` and `for await`, which are spelled
     /// with plain calls. An async one wraps a sync one if need be.
-    GetIterator { is_async: bool },
+    GetIterator {
+        is_async: bool,
+    },
 
     // `using`. A list of resources is an opaque value.
     NewResources,
     /// `[resources, value]`. `AddDisposableResource`; the result is `value`.
-    AddResource { is_async: bool },
+    AddResource {
+        is_async: bool,
+    },
     /// `[resources, error]`. Notes an error, suppressing any noted before.
     FailResources,
     /// `[resources]`. Disposes, last first, until something must be awaited: that goes to `into`
     /// and the result is `true`. When none is left, throws the noted error or gives `false`.
-    DisposeResources { into: Slot },
+    DisposeResources {
+        into: Slot,
+    },
 
     // Control.
     /// `[nodes...]`. The result is the last one's, or `undefined`.
@@ -288,7 +340,9 @@ pub enum Kind {
     /// `[test, then, else]`; the result is the branch's.
     If,
     /// `[test, body, update]`. Catches `Break` and `Continue` from the body.
-    Loop { test_first: bool },
+    Loop {
+        test_first: bool,
+    },
     /// `[value, test, body, test, body, ...]`. Runs the bodies from the first whose test is
     /// strictly equal to the value, or else from the one whose test is a `Hole`. Catches `Break`.
     Switch,
@@ -305,7 +359,10 @@ pub enum Kind {
     /// `[value]`
     Throw,
     /// Throws an error that is known from the source, such as an assignment to a constant.
-    ThrowError { class: ErrorClass, message: StringId },
+    ThrowError {
+        class: ErrorClass,
+        message: StringId,
+    },
     /// `[body, handler]`. The thrown value goes to the slot.
     TryCatch(Slot),
     /// `[body, finalizer]`
@@ -314,7 +371,11 @@ pub enum Kind {
     ///
     /// Being resumed by `throw` or `return` does just that, unless there is a `mode` slot: it then
     /// gets a [`Resumption`] as a number, and the function goes on.
-    Suspend { reason: Suspension, into: Slot, mode: Option<Slot> },
+    Suspend {
+        reason: Suspension,
+        into: Slot,
+        mode: Option<Slot>,
+    },
 }
 
 pub const ITERATOR_SLOTS: u32 = 3;

@@ -1,7 +1,11 @@
 //! JavaScript source to a small resolved AST. No swc type leaves this crate.
 
 pub mod ast;
+mod lower;
+mod outline;
 mod scope;
+mod syntax;
+mod text;
 
 use std::ops::Range;
 
@@ -20,7 +24,9 @@ pub enum Goal<'a> {
     /// What `new Function` puts together: one function expression, which the top level returns.
     /// Its name is not bound inside it, and its body's `{` must be at this byte, or else the
     /// parameters or the body were not valid alone.
-    DynamicFunction { body_start: u32 },
+    DynamicFunction {
+        body_start: u32,
+    },
 }
 
 /// Source text. That of an `eval` may hold lone surrogates, which `str` cannot.
@@ -84,7 +90,25 @@ pub enum ParseErrorKind {
     TooDeep,
 }
 
+impl ParseError {
+    fn too_deep(position: u32) -> ParseError {
+        let message = "Maximum call stack size exceeded".into();
+        ParseError { kind: ParseErrorKind::TooDeep, message, span: position..position }
+    }
+}
+
 /// Parses and resolves a source text, keeping the native stack above the address `stack_limit`.
-pub fn parse(_source: &Source, _goal: Goal<'_>, _stack_limit: usize) -> Result<Script, ParseError> {
-    Ok(Script::default())
+pub fn parse(source: &Source, goal: Goal<'_>, stack_limit: usize) -> Result<Script, ParseError> {
+    if i32::try_from(source.text.len()).is_err() {
+        let message = "The source is larger than 2 GiB".into();
+        return Err(ParseError { kind: ParseErrorKind::Invalid, message, span: 0..0 });
+    }
+    let mut parsed = syntax::parse(&source.text, matches!(goal, Goal::Module), stack_limit)?;
+    lower::lower(&mut parsed.items, source, goal, stack_limit).map_err(|error| *error)
+}
+
+#[inline(always)]
+fn stack_address() -> usize {
+    let local = 0u8;
+    std::ptr::from_ref(&local).addr()
 }
