@@ -7,6 +7,7 @@ use pancake_eval::{Call, Completion, Exception, Field, Object, Value, Vm, WellKn
 use super::constructor::create_from;
 use super::elements::set_length;
 use crate::control::async_from_sync;
+use crate::control::iterator::call_return;
 use crate::control::task::{self, Progress, Task};
 
 /// What the task is waiting for.
@@ -136,10 +137,8 @@ impl FromAsync {
 
     /// <https://tc39.es/ecma262/#sec-asynciteratorclose>, after which the error goes on.
     fn close(&self, vm: &Vm, error: Exception) -> Completion<Progress> {
-        let iterator = Value::from(self.source.get());
         if self.length.is_none()
-            && let Ok(Some(method)) = vm.attempt(vm.get_method(&iterator, key!("return")))?
-            && let Ok(result) = vm.attempt(vm.call_with(&method, &iterator, []))?
+            && let Ok(Some(result)) = vm.attempt(call_return(vm, self.source.get().as_value()))?
         {
             self.error.set(&error.value);
             return Ok(self.wait(Awaiting::Closing, result));

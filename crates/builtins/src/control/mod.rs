@@ -1,7 +1,18 @@
-use pancake_eval::*;
+//! <https://tc39.es/ecma262/#sec-control-abstraction-objects>
+
 pub mod async_from_sync;
+mod combinators;
+mod disposable_stack;
 pub mod generator;
 pub mod iterator;
 pub mod promise;
 pub(crate) mod task;
-pub(crate) const GLOBALS: &[Member] = &[];
+
+use pancake_eval::Member;
+
+pub(crate) const GLOBALS: &[Member] = &[
+    Member::object("Promise", &promise::PROMISE),
+    Member::object("Iterator", &iterator::ITERATOR),
+    Member::object("DisposableStack", &disposable_stack::DISPOSABLE_STACK),
+    Member::object("AsyncDisposableStack", &disposable_stack::ASYNC_DISPOSABLE_STACK),
+];

@@ -27,13 +27,12 @@ impl<T: Trace> Trace for Running<T> {
 
 /// Runs a task up to its first `Await`, and gives its promise. Failing to make the task rejects that.
 pub(crate) fn start<T: Task>(vm: &Vm, task: Completion<T>) -> Completion<Value> {
+    let task = match task {
+        Ok(task) => task,
+        Err(thrown) => return super::promise::settled(vm, Err(thrown)),
+    };
     let result = vm.new_own_capability();
-    match task {
-        Ok(task) => {
-            drive(vm, &Handle::new(Running { task, result: Field::new(&result) }), Ok(Value::UNDEFINED))?
-        }
-        Err(thrown) => result.settle(vm, Err(thrown))?,
-    }
+    drive(vm, &Handle::new(Running { task, result: Field::new(&result) }), Ok(Value::UNDEFINED))?;
     Ok(result.promise().into())
 }
 
