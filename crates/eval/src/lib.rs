@@ -35,8 +35,8 @@ pub use intrinsic::{Intrinsic, Member};
 pub use jobs::CleanupFn;
 pub use module::{Module, ModuleRecord, ModuleRequest, ModuleStatus, Namespace};
 pub use object::{
-    ArrayBuffer, Attributes, Content, DenseArray, Descriptor, Exotic, MAX_DENSE_LENGTH, Object, Payload,
-    Property, TypedArray, Wrapper,
+    ArrayBuffer, Assumptions, Attributes, Content, DenseArray, Descriptor, Exotic, Layout, MAX_DENSE_LENGTH,
+    Object, Payload, Property, TypedArray, Wrapper,
 };
 pub use observer::{Event, Observer};
 pub use ops::{Hint, IteratorRecord, MAX_ARGUMENTS, Resources};

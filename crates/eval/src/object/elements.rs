@@ -170,6 +170,12 @@ impl ObjectCell {
             && self.inherits_no_elements()
     }
 
+    /// Adds elements to a dense array that no program has seen yet.
+    #[inline]
+    pub fn append_to_new(&self, values: impl Iterator<Item = Value>) {
+        values.for_each(|value| self.push_dense(value.word()));
+    }
+
     /// This object as an array whose elements can be worked on directly.
     #[inline]
     pub fn as_dense_array(&self) -> Option<DenseArray<'_>> {
@@ -284,7 +290,7 @@ impl Vm {
     pub fn new_array(&self, values: impl IntoIterator<Item = Value>) -> Object {
         let values = values.into_iter();
         let array = self.new_array_with_capacity(values.size_hint().0.try_into().unwrap_or(u32::MAX));
-        values.for_each(|value| array.push_dense(value.word()));
+        array.append_to_new(values);
         array
     }
 
