@@ -5,6 +5,8 @@ mod lower;
 mod outline;
 mod scope;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use std::ops::Range;

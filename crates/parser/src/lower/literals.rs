@@ -13,7 +13,7 @@ use super::{Lowered, Lowerer};
 use crate::ast::{FunctionKind, Kind, Member, NodeId, StringId, Template, UnaryOperator};
 use crate::scope::Home;
 use crate::syntax::{bytes, start};
-use crate::text::{Quoting, cook, normalize_line_breaks};
+use crate::text::{Quoting, cook, is_line_break, normalize_line_breaks, skip_trivia};
 
 /// The key of a property or class member.
 #[derive(Clone, Copy)]
@@ -51,6 +51,9 @@ impl Lowerer<'_> {
             Lit::BigInt(number) => {
                 self.script.big_ints.push((*number.value).clone());
                 Kind::BigInt(self.script.big_ints.len() as u32 - 1)
+            }
+            Lit::Regex(regexp) if regexp.exp.contains(is_line_break) => {
+                return self.error(regexp.span, "Invalid regular expression: missing /");
             }
             Lit::Regex(regexp) => {
                 let first = start(regexp.span) + 1;
@@ -170,7 +173,7 @@ impl Lowerer<'_> {
         (self.store(slot, key.node), Naming::Computed(self.temporary(slot)))
     }
 
-    /// A method or accessor whose source is `span`.
+    /// A method or an accessor.
     pub(super) fn method(
         &mut self,
         function: &js::Function,
@@ -318,9 +321,9 @@ impl Lowerer<'_> {
         };
         if function.is_async {
             let after_async = source.start as usize + "async".len();
-            let gap = &self.source.text
-                [after_async..crate::text::skip_trivia(&self.source.text, after_async as u32) as usize];
-            if gap.contains(crate::text::is_line_break) {
+            let gap =
+                &self.source.text[after_async..skip_trivia(&self.source.text, after_async as u32) as usize];
+            if gap.contains(is_line_break) {
                 return self.unexpected(after_async as u32);
             }
         }

@@ -1,13 +1,37 @@
 //! Loops.
 
-use swc_common::Spanned;
-use swc_ecma_ast::{self as js, BinaryOp, Expr, ForHead, Stmt, VarDeclOrExpr};
+use swc_common::{Span, Spanned};
+use swc_ecma_ast::{self as js, BinaryOp, Expr, ForHead, Pat, Stmt, VarDeclOrExpr};
 
 use super::declarations::{Keyword, Variables};
 use super::patterns::Binds;
 use super::{Lowered, Lowerer};
 use crate::ast::{Kind, NodeId, Slot};
 use crate::syntax::{bytes, start};
+
+/// What stands before `in` or `of`.
+#[derive(Clone, Copy)]
+pub(super) enum Head<'s> {
+    Declaration(Variables<'s>),
+    Target(&'s Pat),
+}
+
+impl<'s> Head<'s> {
+    fn variables(self) -> Option<Variables<'s>> {
+        if let Head::Declaration(variables) = self { Some(variables) } else { None }
+    }
+
+    fn with_initializer(self) -> Option<Variables<'s>> {
+        self.variables().filter(|head| head.declarators.iter().any(|declarator| declarator.init.is_some()))
+    }
+
+    fn span(self) -> Span {
+        match self {
+            Head::Declaration(variables) => variables.span,
+            Head::Target(pattern) => pattern.span(),
+        }
+    }
+}
 
 impl Lowerer<'_> {
     fn loop_body(&mut self, body: &Stmt) -> Lowered<NodeId> {
@@ -26,6 +50,12 @@ impl Lowerer<'_> {
     pub(super) fn for_loop(&mut self, statement: &js::ForStmt) -> Lowered<NodeId> {
         let variables =
             statement.init.as_ref().and_then(VarDeclOrExpr::as_var_decl).map(|head| self.variables(head));
+        // swc is told that `for (var a = 1 in b)` is `for (var a = 1; b;)`.
+        if let (Some(head), Some(subject), None) = (variables, &statement.test, &statement.update)
+            && self.text_after(bytes(head.span).end).starts_with("in")
+        {
+            return self.for_in(Head::Declaration(head), subject, &statement.body);
+        }
         self.check_for_head(statement, variables)?;
         let lexical = variables.filter(|variables| variables.keyword != Keyword::Var);
         lexical.map_or(Ok(()), |head| self.open_head_scope(head))?;
@@ -70,17 +100,17 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    fn head_variables<'s>(&self, head: &'s ForHead) -> Option<Variables<'s>> {
+    pub(super) fn head<'s>(&self, head: &'s ForHead) -> Head<'s> {
         match head {
-            ForHead::VarDecl(variables) => Some(self.variables(variables)),
-            ForHead::UsingDecl(using) => Some(Variables::from(&**using)),
-            ForHead::Pat(_) => None,
+            ForHead::VarDecl(variables) => Head::Declaration(self.variables(variables)),
+            ForHead::UsingDecl(using) => Head::Declaration(Variables::from(&**using)),
+            ForHead::Pat(pattern) => Head::Target(pattern),
         }
     }
 
     /// What a loop goes over, evaluated with the loop's own names in their dead zone.
-    fn loop_subject(&mut self, head: &ForHead, subject: &Expr) -> Lowered<NodeId> {
-        let Some(head) = self.head_variables(head).filter(|head| head.keyword != Keyword::Var) else {
+    fn loop_subject(&mut self, head: Head<'_>, subject: &Expr) -> Lowered<NodeId> {
+        let Some(head) = head.variables().filter(|head| head.keyword != Keyword::Var) else {
             return self.expression(subject);
         };
         self.open_head_scope(head)?;
@@ -89,10 +119,10 @@ impl Lowerer<'_> {
     }
 
     /// One turn of a `for`-`in` or `for`-`of`, whose value is in a temporary.
-    fn loop_turn(&mut self, head: &ForHead, value: Slot, body: &Stmt) -> Lowered<NodeId> {
-        let variables = self.head_variables(head);
+    fn loop_turn(&mut self, head: Head<'_>, value: Slot, body: &Stmt) -> Lowered<NodeId> {
+        let variables = head.variables();
         let (pattern, binds) = match (head, variables) {
-            (ForHead::Pat(pattern), _) => (&**pattern, Binds::Assignment),
+            (Head::Target(pattern), _) => (pattern, Binds::Assignment),
             (_, Some(Variables { declarators: [only], keyword: Keyword::Var, .. })) => {
                 (&only.name, Binds::Var { is_top: false })
             }
@@ -117,13 +147,8 @@ impl Lowerer<'_> {
         Ok(if binds == Binds::Lexical { self.close_scope(turn) } else { turn })
     }
 
-    fn initialized_head<'s>(&self, head: &'s ForHead) -> Option<Variables<'s>> {
-        self.head_variables(head)
-            .filter(|head| head.declarators.iter().any(|declarator| declarator.init.is_some()))
-    }
-
-    pub(super) fn for_in(&mut self, head: &ForHead, subject: &Expr, body: &Stmt) -> Lowered<NodeId> {
-        let first = match self.initialized_head(head) {
+    pub(super) fn for_in(&mut self, head: Head<'_>, subject: &Expr, body: &Stmt) -> Lowered<NodeId> {
+        let first = match head.with_initializer() {
             None => self.undefined(),
             Some(head)
                 if head.keyword == Keyword::Var && head.declarators[0].name.is_ident() && !self.strict() =>
@@ -131,7 +156,8 @@ impl Lowerer<'_> {
                 self.declare_variables(head, false)?
             }
             Some(head) => {
-                return self.error(head.span, "for-in loop variable declaration may not have an initializer.");
+                return self
+                    .error(head.span, "for-in loop variable declaration may not have an initializer.");
             }
         };
         let subject = self.loop_subject(head, subject)?;
@@ -142,16 +168,12 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn for_of(&mut self, statement: &js::ForOfStmt) -> Lowered<NodeId> {
-        let js::ForOfStmt { span, is_await, left: head, right: subject, body } = statement;
-        let head_span = bytes(head.span());
-        if self.initialized_head(head).is_some() {
-            // swc is told that this `in` is an `of`.
-            if self.text_after(head_span.end).starts_with("in") && !is_await {
-                return self.for_in(head, subject, body);
-            }
+        let js::ForOfStmt { span, is_await, left, right: subject, body } = statement;
+        let head = self.head(left);
+        if head.with_initializer().is_some() {
             return self.error(head.span(), "for-of loop variable declaration may not have an initializer.");
         }
-        if head.is_pat()
+        if left.is_pat()
             && let Some(rest) = self.text(head.span()).strip_prefix("let")
             && !rest.starts_with(|next| js::Ident::is_valid_continue(next) || next == '\\')
         {

@@ -102,6 +102,7 @@ pub(crate) fn lower(
     };
     // Only the caller knows how much stack these take to drop.
     items.extend(statements.into_iter().map(ModuleItem::Stmt));
+    items.extend(links.clauses.into_iter().map(ModuleItem::ModuleDecl));
     result
 }
 

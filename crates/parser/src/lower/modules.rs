@@ -12,6 +12,7 @@ use super::{Lowered, Lowerer};
 use crate::ast::{Import, Module, ModuleRequest, StringId};
 use crate::scope::{BindingId, BindingKind};
 use crate::syntax::{bytes, start};
+use crate::text::is_line_break;
 
 /// The variable behind an `export default` that names none.
 pub(super) const DEFAULT_BINDING: &str = "*default*";
@@ -20,7 +21,7 @@ pub(super) const DEFAULT_BINDING: &str = "*default*";
 #[derive(Default)]
 pub(super) struct Links {
     /// Those that declare nothing but imports.
-    clauses: Vec<ModuleDecl>,
+    pub clauses: Vec<ModuleDecl>,
     /// Each exported declaration's name, and whether it is the default.
     declared: Vec<(Ident, bool)>,
     /// Those of the `export`ed `const`s, which may really be `using`.
@@ -137,6 +138,7 @@ impl Lowerer<'_> {
         self.module();
         let mut known = Requests::default();
         for clause in &links.clauses {
+            self.check_semicolon(clause.span())?;
             match clause {
                 ModuleDecl::Import(import) if import.phase != ImportPhase::Evaluation => {
                     return self.error(import.span, "import defer and import source are not supported");
@@ -165,6 +167,18 @@ impl Lowerer<'_> {
             }
         }
         Ok(())
+    }
+
+    /// swc lets anything follow `export {}` on its line.
+    fn check_semicolon(&self, clause: Span) -> Lowered<()> {
+        let end = bytes(clause).end;
+        let (rest, next) = (&self.source.text[end as usize..], self.text_after(end));
+        let ends_line = next.is_empty() || rest[..rest.len() - next.len()].contains(is_line_break);
+        if ends_line || self.text(clause).ends_with(';') || next.starts_with(';') {
+            Ok(())
+        } else {
+            self.unexpected(end)
+        }
     }
 
     fn import(&mut self, specifier: &ImportSpecifier, request: u32) -> Lowered<()> {

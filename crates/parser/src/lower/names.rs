@@ -7,7 +7,7 @@ use super::build::known;
 use super::{Lowered, Lowerer};
 use crate::Goal;
 use crate::ast::{ErrorClass, FunctionKind, Kind, NodeId, Slot, StringId};
-use crate::scope::{BindingId, BindingKind, ClosedScope, Home};
+use crate::scope::{BindingId, BindingKind, ClosedScope, Home, VarScope};
 use crate::syntax::start;
 
 /// A name, resolved as far as the source allows.
@@ -259,7 +259,7 @@ impl Lowerer<'_> {
         let is_function =
             self.function.kind != FunctionKind::TopLevel || matches!(self.goal, Goal::FunctionBody(_));
         if is_function && !context.strict {
-            let in_parameters = matches!(var_scope, crate::scope::VarScope::Parameters { .. });
+            let in_parameters = matches!(var_scope, VarScope::Parameters { .. });
             self.foresight.eval_objects.insert((self.function.id, in_parameters));
         }
         let implicit = [known::THIS, known::NEW_TARGET, known::ARGUMENTS];

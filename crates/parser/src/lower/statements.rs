@@ -139,7 +139,9 @@ impl Lowerer<'_> {
                 Stmt::While(statement) => this.while_loop(&statement.test, &statement.body, true),
                 Stmt::DoWhile(statement) => this.while_loop(&statement.test, &statement.body, false),
                 Stmt::For(statement) => this.for_loop(statement),
-                Stmt::ForIn(statement) => this.for_in(&statement.left, &statement.right, &statement.body),
+                Stmt::ForIn(statement) => {
+                    this.for_in(this.head(&statement.left), &statement.right, &statement.body)
+                }
                 Stmt::ForOf(statement) => this.for_of(statement),
             };
             Ok(this.with_fresh_completion(node?))

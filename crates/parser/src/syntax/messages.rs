@@ -55,6 +55,7 @@ pub(super) fn translate(error: &Error, text: &str) -> ParseError {
         TopLevelAwaitInScript => (ModuleSyntax, AWAIT_OUTSIDE_ASYNC),
         AwaitInFunction => (Invalid, AWAIT_OUTSIDE_ASYNC),
         InvalidIdentInAsync => (Invalid, "Unexpected reserved word"),
+        AssignProperty => (Invalid, "Invalid shorthand property initializer"),
         UnterminatedRegExp => (Invalid, "Invalid regular expression: missing /"),
         DuplicatedRegExpFlags(_) | UnknownRegExpFlags => (Invalid, "Invalid regular expression flags"),
         InvalidAssignTarget => (Invalid, "Invalid left-hand side in assignment"),

@@ -15,14 +15,12 @@ use swc_ecma_parser::error::{Error, SyntaxError};
 use swc_ecma_parser::{EsSyntax, Lexer, Parser, StringInput, Syntax};
 
 pub(crate) use messages::{AWAIT_OUTSIDE_ASYNC, unexpected};
-use tokens::{GuardedLexer, Repair, STACK_PER_TOKEN};
+use tokens::{GuardedLexer, STACK_PER_TOKEN};
 
 use crate::{ParseError, ParseErrorKind, stack_address};
 
-/// Each repair costs a parse, so there cannot be any number of them.
-const MAX_REPAIRS: usize = 100;
-/// A tree that needs more than this to drop is a long chain, and gets a thread of its own.
-const LONG_CHAIN_STACK: usize = 16 << 10;
+/// Each `f() = 1` is found by a parse that fails, so there cannot be any number of them.
+const MAX_ASSIGNED_CALLS: usize = 100;
 const THREAD_STACK: Range<usize> = (1 << 20)..(1 << 30);
 
 /// The bytes of a span. swc counts from 1, since its 0 means "nowhere".
@@ -86,8 +84,11 @@ pub(crate) fn parse(text: &str, is_module: bool, stack_limit: usize) -> Result<P
 fn parse_with_room(text: &str, is_module: bool, stack_limit: usize) -> Result<Parsed, ParseError> {
     let mut stack = None;
     let mut result = parse_with_repairs(text, is_module, stack_limit);
-    if let Err(Failure::OutOfStack(LONG_CHAIN_STACK..)) = result {
-        let size = text.len().saturating_mul(STACK_PER_TOKEN).clamp(THREAD_STACK.start, THREAD_STACK.end);
+    // If it is not nesting that fills the stack, it is a long chain, which gets a thread of its own.
+    if let Err(Failure::OutOfStack(to_drop)) = result
+        && to_drop > stack_address().saturating_sub(stack_limit) / 2
+    {
+        let size = text.len().saturating_mul(2 * STACK_PER_TOKEN).clamp(THREAD_STACK.start, THREAD_STACK.end);
         let retry = || parse_with_repairs(text, is_module, stack_address().saturating_sub(size));
         result = on_new_stack(size, retry).unwrap_or(result);
         stack = Some(size);
@@ -108,17 +109,16 @@ fn parse_with_repairs(source: &str, is_module: bool, stack_limit: usize) -> Resu
         ..EsSyntax::default()
     });
     let mut text = Cow::Borrowed(source);
-    let mut repairs = Vec::new();
+    let mut assigned_calls = Vec::new();
     loop {
         let input = StringInput::new(&text, BytePos(1), BytePos(1 + text.len() as u32));
         let lexer = Lexer::new(syntax, EsVersion::EsNext, input, None);
-        let mut parser = Parser::new_from(GuardedLexer::new(lexer, &repairs, stack_limit));
+        let mut parser = Parser::new_from(GuardedLexer::new(lexer, &assigned_calls, stack_limit));
         let result = match is_module {
             true => parser.parse_module().map(Program::Module),
             false => parser.parse_script().map(Program::Script),
         };
-        let &GuardedLexer { exhausted, last_in, .. } = parser.input().iter();
-        if let Some(needed) = exhausted {
+        if let Some(needed) = parser.input().iter().exhausted {
             return Err(Failure::OutOfStack(needed));
         }
         let recovered = parser.take_errors().into_iter().filter(|error| !is_ours_to_judge(error));
@@ -133,11 +133,12 @@ fn parse_with_repairs(source: &str, is_module: bool, stack_limit: usize) -> Resu
             (_, Some(error)) | (Err(error), None) => error,
         };
         let error = without_labels(error);
-        if let Some(repair) = repair_for(&error, &text, last_in)
-            && !repairs.contains(&repair)
-            && repairs.len() < MAX_REPAIRS
+        if *error.kind() == SyntaxError::InvalidAssignTarget
+            && text[..bytes(error.span()).end as usize].ends_with(')')
+            && !assigned_calls.contains(&error.span().hi)
+            && assigned_calls.len() < MAX_ASSIGNED_CALLS
         {
-            repairs.push(repair);
+            assigned_calls.push(error.span().hi);
         } else if let Some(masked) = mask_mixed_surrogates(&text) {
             text = Cow::Owned(masked);
         } else {
@@ -171,18 +172,6 @@ fn is_ours_to_judge(error: &Error) -> bool {
     let is_jump = matches!(error.kind(), TS1105 | TS1107 | TS1115 | TS1116);
     let is_target = matches!(error.kind(), TS2406 | NotSimpleAssign);
     is_placement || is_strictness || is_jump || is_target
-}
-
-fn repair_for(error: &Error, text: &str, last_in: Option<BytePos>) -> Option<Repair> {
-    let Range { start, end } = bytes(error.span());
-    if !text.get(start as usize..end as usize)?.ends_with(')') {
-        return None;
-    }
-    match error.kind() {
-        SyntaxError::InvalidAssignTarget => Some(Repair::CallAsTarget(error.span().hi)),
-        SyntaxError::Expected(expected, _) if expected == ";" => last_in.map(Repair::InAsOf),
-        _ => None,
-    }
 }
 
 /// swc rejects `"\ud83d\u{de00}"`. Literals are read from the real source, so any stand-in will do.

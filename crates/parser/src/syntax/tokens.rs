@@ -5,8 +5,8 @@
 //! respells the few valid forms that swc rejects; [`crate::lower`] knows each respelling.
 
 use swc_common::{BytePos, Span};
-use swc_ecma_ast::EsVersion;
-use swc_ecma_parser::error::Error;
+use swc_ecma_ast::{EsVersion, Ident};
+use swc_ecma_parser::error::{Error, SyntaxError};
 use swc_ecma_parser::input::Tokens;
 use swc_ecma_parser::unstable::{Token, TokenAndSpan, TokenFlags, TokenValue};
 use swc_ecma_parser::{Context, Lexer, SyntaxFlags};
@@ -16,13 +16,15 @@ use crate::stack_address;
 /// Dropping a chain takes about 50 bytes of stack for each of its tokens, when optimised.
 pub(super) const STACK_PER_TOKEN: usize = 128;
 
-/// A respelling that only a failed parse shows the need for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Repair {
-    /// `f() = 1`: the call that ends here is followed by a `.name` of no width.
-    CallAsTarget(BytePos),
-    /// `for (var a = 1 in b)`: the `in` that starts here becomes `of`.
-    InAsOf(BytePos),
+/// Progress through `for (var a = 1 in b)`, which swc is given as `for (var a = 1; b;)`.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum ForIn {
+    #[default]
+    No,
+    Name,
+    /// With how many `?`s lack their `:`, since an `in` between the two is an operator.
+    Initializer(u32),
+    Subject,
 }
 
 /// An open bracket, and a bound in tokens on the depth of the tree inside it.
@@ -33,12 +35,14 @@ struct Bracket {
     longest_run: usize,
     deepest_child: usize,
     is_arrow_body: bool,
+    for_in: ForIn,
 }
 
 #[derive(Clone)]
 pub(super) struct GuardedLexer<'a> {
     lexer: Lexer<'a>,
-    repairs: &'a [Repair],
+    /// The ends of the calls that are assigned to. Each is followed by a `.name` of no width.
+    assigned_calls: &'a [BytePos],
     stack_limit: usize,
     /// Tokens to give before the lexer's next, last first.
     pending: Vec<TokenAndSpan>,
@@ -46,23 +50,21 @@ pub(super) struct GuardedLexer<'a> {
     bracket: Bracket,
     outer_brackets: Vec<Bracket>,
     after_arrow_body: bool,
-    pub(super) last_in: Option<BytePos>,
     /// Set, to the stack that the tree would need, once the input has been cut short.
     pub(super) exhausted: Option<usize>,
 }
 
 impl<'a> GuardedLexer<'a> {
-    pub(super) fn new(lexer: Lexer<'a>, repairs: &'a [Repair], stack_limit: usize) -> Self {
+    pub(super) fn new(lexer: Lexer<'a>, assigned_calls: &'a [BytePos], stack_limit: usize) -> Self {
         GuardedLexer {
             lexer,
-            repairs,
+            assigned_calls,
             stack_limit,
             pending: Vec::new(),
             previous: TokenAndSpan::new(Token::Eof, Span::default(), false),
             bracket: Bracket::default(),
             outer_brackets: Vec::new(),
             after_arrow_body: false,
-            last_in: None,
             exhausted: None,
         }
     }
@@ -88,6 +90,9 @@ impl<'a> GuardedLexer<'a> {
     fn watch(&mut self, mut next: TokenAndSpan) -> TokenAndSpan {
         let after_arrow_body = std::mem::take(&mut self.after_arrow_body);
         self.bracket.run += 1;
+        if self.bracket.for_in != ForIn::No {
+            self.mend_for_in(&mut next);
+        }
         match next.token {
             Token::LParen | Token::LBracket | Token::TemplateHead => self.open(false),
             Token::LBrace => self.open(self.previous.token == Token::Arrow),
@@ -103,6 +108,9 @@ impl<'a> GuardedLexer<'a> {
                 self.pending.push(next);
                 next = self.made_up(Token::Semi);
             }
+            Token::Ident if self.lexer.token_flags().contains(TokenFlags::UNICODE) => {
+                self.check_escapes(&mut next)
+            }
             Token::Ident => {}
             token if token.is_word() => self.mend_keyword(&mut next),
             _ => {}
@@ -111,14 +119,55 @@ impl<'a> GuardedLexer<'a> {
         next
     }
 
+    fn mend_for_in(&mut self, next: &mut TokenAndSpan) {
+        let is_name =
+            matches!(self.previous.token, Token::Var | Token::Dot | Token::OptionalChain | Token::Hash);
+        self.bracket.for_in = match (self.bracket.for_in, next.token) {
+            (ForIn::Name, Token::Eq) => ForIn::Initializer(0),
+            (ForIn::Name, Token::In | Token::Of) if !is_name => ForIn::No,
+            (ForIn::Name | ForIn::Initializer(_), Token::Comma | Token::Semi) => ForIn::No,
+            (ForIn::Initializer(open), Token::QuestionMark) => ForIn::Initializer(open + 1),
+            (ForIn::Initializer(open), Token::Colon) => ForIn::Initializer(open.saturating_sub(1)),
+            (ForIn::Initializer(0), Token::In) if !is_name => {
+                next.token = Token::Semi;
+                ForIn::Subject
+            }
+            (ForIn::Subject, Token::RParen) => {
+                self.pending.push(*next);
+                self.close();
+                *next = self.made_up(Token::Semi);
+                return;
+            }
+            (unchanged, _) => unchanged,
+        };
+    }
+
+    /// swc allows `_` among an escape's digits, and escapes for some characters that no name may hold.
+    fn check_escapes(&mut self, name: &mut TokenAndSpan) {
+        let Some(TokenValue::Word(word)) = self.lexer.get_token_value() else { return };
+        let has_separator = self
+            .lexer
+            .read_string(name.span)
+            .split('{')
+            .skip(1)
+            .any(|escape| escape.split('}').next().is_some_and(|digits| digits.contains('_')));
+        if has_separator
+            || !word.starts_with(Ident::is_valid_start)
+            || !word.chars().all(Ident::is_valid_continue)
+        {
+            let error = Error::new(name.span, SyntaxError::InvalidIdentChar);
+            self.lexer.set_token_value(Some(TokenValue::Error(error)));
+            name.token = Token::Error;
+        }
+    }
+
     fn mend_keyword(&mut self, next: &mut TokenAndSpan) {
         match next.token {
             // A word with an escape is never a keyword. Whether it may be a name is checked later.
             _ if self.is_escaped(next) => next.token = Token::Ident,
             // An `else if` chain deepens across semicolons.
             Token::Else => self.bracket.deepest_child += 2,
-            Token::In if self.repairs.contains(&Repair::InAsOf(next.span.lo)) => next.token = Token::Of,
-            Token::In => self.last_in = Some(next.span.lo),
+            Token::Var if self.previous.token == Token::LParen => self.bracket.for_in = ForIn::Name,
             // swc parses `using` wrongly in a `for` and before `in`, but `const` has the same grammar.
             Token::Using if self.starts_using(false) => next.token = Token::Const,
             Token::Await if self.starts_using(true) => {
@@ -185,9 +234,7 @@ impl<'a> Tokens for GuardedLexer<'a> {
             self.previous = next;
             return next;
         }
-        if self.previous.token == Token::RParen
-            && self.repairs.contains(&Repair::CallAsTarget(self.previous.span.hi))
-        {
+        if self.previous.token == Token::RParen && self.assigned_calls.contains(&self.previous.span.hi) {
             self.pending.push(self.made_up(Token::Ident));
             return self.made_up(Token::Dot);
         }
