@@ -44,11 +44,22 @@ impl ObjectCell {
         self.sparse().map_or(self.dense_length(), |sparse| sparse.borrow().length)
     }
 
+    /// Whether the dense elements should grow to take in an index past their end.
+    fn may_stretch_to(&self, index: u32) -> bool {
+        let length = self.dense_length();
+        // Counted only on passing a power of two, so that looking costs a constant per element.
+        let is_mostly_holes = || {
+            let present = self.dense().iter().filter(|element| element.raw() != Raw::EMPTY);
+            (index + 1).ilog2() > length.ilog2() && present.count() < length as usize / 16
+        };
+        let gap = index - length;
+        index < MAX_DENSE_LENGTH && (gap <= MAX_GAP || (gap <= length && !is_mostly_holes()))
+    }
+
     /// Adds or replaces an element, with no checks.
     pub(crate) fn store_element(&self, index: u32, value: Raw, attributes: Attributes) {
         let length = self.dense_length();
-        let stays_dense =
-            index < length || (index < MAX_DENSE_LENGTH && index - length <= MAX_GAP.max(length));
+        let stays_dense = index < length || self.may_stretch_to(index);
         if !self.has_any(flag::SPARSE) && stays_dense && attributes == self.dense_attributes() {
             if index >= length {
                 self.splice_dense(length..length, index + 1 - length);
