@@ -66,10 +66,8 @@ pub(crate) fn join<F: Flavor>(vm: &Vm, call: Call) -> Completion<Value> {
     join_with(vm, &this, &separator, Ok)
 }
 
-/// Passes on the locales and options, as ECMA-402 has it.
 pub(crate) fn to_locale_string<F: Flavor>(vm: &Vm, call: Call) -> Completion<Value> {
-    let arguments = [call.arg(0).clone(), call.arg(1).clone()];
-    let localize = |value| vm.call_method(&value, key!("toLocaleString"), &arguments);
+    let localize = |value| vm.call_method(&value, key!("toLocaleString"), &[]);
     join_with(vm, &F::elements(vm, call)?, &comma(), localize)
 }
 

@@ -94,7 +94,10 @@ fn to_string(vm: &Vm, call: Call) -> Completion<Value> {
     Ok(function.source_text().map_or_else(
         || {
             let name = function.as_native().filter(|native| !native.is_bound()).map(NativeFunction::name);
-            format!("function {}() {{ [native code] }}", name.unwrap_or_else(JsString::empty)).into()
+            // The text has to parse, which it would not with a name such as `get $&`.
+            let is_plain = |name: &String| name.chars().all(|c| c.is_alphanumeric() || "$_ .[]".contains(c));
+            let name = name.map(|name| name.to_string()).filter(is_plain).unwrap_or_default();
+            format!("function {name}() {{ [native code] }}").into()
         },
         Value::from,
     ))
