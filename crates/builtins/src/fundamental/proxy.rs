@@ -171,6 +171,15 @@ impl Proxy {
         let function = vm.get_method(handler.as_value(), name)?;
         Ok((target, function.map(|function| Trap { name, handler, function })))
     }
+
+    /// As `trap`, passing through proxies that lack it. A call then needs no frame for each of them.
+    fn nearest_trap(&self, vm: &Vm, name: &'static Key) -> Completion<(Object, Option<Trap>)> {
+        let mut found = self.trap(vm, name)?;
+        while let (Some(proxy), None) = (found.0.payload::<Proxy>(), &found.1) {
+            found = proxy.trap(vm, name)?;
+        }
+        Ok(found)
+    }
 }
 
 impl Exotic for Proxy {
@@ -181,12 +190,12 @@ impl Exotic for Proxy {
     fn call(&self, vm: &Vm, call: Call) -> Completion<Value> {
         let arguments = || Value::from(vm.new_array(call.args().iter().cloned()));
         let Some(new_target) = call.new_target() else {
-            return match self.trap(vm, key!("apply"))? {
+            return match self.nearest_trap(vm, key!("apply"))? {
                 (target, None) => vm.call(target.as_value(), call.this(), call.args()),
                 (target, Some(trap)) => trap.call(vm, [target.as_value(), call.this(), &arguments()]),
             };
         };
-        let (target, trap) = self.trap(vm, key!("construct"))?;
+        let (target, trap) = self.nearest_trap(vm, key!("construct"))?;
         let Some(trap) = trap else {
             return vm.construct_with_target(&target, call.args(), new_target).map(Value::from);
         };
