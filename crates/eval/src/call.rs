@@ -74,10 +74,8 @@ impl Frame {
         }
         let exotic = callee.exotic().filter(|_| callee.is_callable())?;
         let vm = vm();
-        Some(vm.check_stack().and_then(|()| {
-            self.make_current();
-            exotic.call(vm, Call::new(self)).map(Value::into_raw)
-        }))
+        // A proxy has no realm and no place in a stack trace, so its frame only holds the arguments.
+        Some(vm.check_stack().and_then(|()| exotic.call(vm, Call::new(self)).map(Value::into_raw)))
     }
 
     /// Runs a closure that is a constructor. `prototype` is that of the new target, if it is known.

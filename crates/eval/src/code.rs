@@ -21,6 +21,8 @@ pub(crate) struct Unit {
     pub realm: Link<RealmData>,
     /// The module that this is, or that the `eval` which made it ran in.
     pub module: Field<Option<Handle<ModuleRecord>>>,
+    /// How many direct `eval`s it is within.
+    pub eval_nesting: Cell<u32>,
     /// Interned on first use.
     strings: Box<[Field]>,
     /// For each function: `undefined` before its first closure, `null` after, and then its shared code.
@@ -44,8 +46,16 @@ impl Unit {
         let fields = |count| vec![Field::default(); count].into();
         let (strings, codes) = (fields(script.strings.len()), fields(script.functions.len()));
         let templates = fields(script.templates.len());
-        let unit =
-            Link::new(Unit { script, file, realm, module: Field::default(), strings, codes, templates });
+        let unit = Link::new(Unit {
+            script,
+            file,
+            realm,
+            module: Field::default(),
+            eval_nesting: Cell::new(0),
+            strings,
+            codes,
+            templates,
+        });
         charge(unit.size());
         unit
     }

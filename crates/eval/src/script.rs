@@ -144,8 +144,15 @@ impl Vm {
     }
 
     pub(crate) fn eval_directly(&self, text: &JsString, site: &EvalSite, frame: Frame) -> Completion<Value> {
+        // Each sees the scopes of all those around it, so the cost grows with the square of this.
+        const MAX_NESTING: u32 = 500;
+        let outer = frame.closure().code.unit();
+        if outer.eval_nesting.get() == MAX_NESTING {
+            return Err(self.stack_overflow());
+        }
         let unit = self.compile_evaluated(source_of(text), Goal::DirectEval(site))?;
-        unit.module.set_raw(frame.closure().code.unit().module.raw());
+        unit.eval_nesting.set(outer.eval_nesting.get() + 1);
+        unit.module.set_raw(outer.module.raw());
         self.run_script(&unit.top_level(|holder| frame.held(holder)))
     }
 

@@ -157,8 +157,7 @@ impl Vm {
     /// The realm of the running function, or else the first one.
     #[inline]
     pub(crate) fn current_realm(&self) -> Link<RealmData> {
-        let mut frames = std::iter::successors(Frame::current(), |frame| frame.caller());
-        let running = frames.find_map(|frame| frame.function().own_realm());
+        let running = Frame::current().and_then(|frame| frame.function().own_realm());
         let ours = running.filter(|realm| std::ptr::eq(realm.vm(), self));
         ours.or(self.main_realm.link()).expect("an engine starts with a realm")
     }

@@ -21,7 +21,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::{ClosureCell, Field, ObjectCell, Raw, Trace, Tracer, charge};
 use crate::Value;
 
-const STACK_WORDS: usize = 1 << 20;
+/// About three times what Node's stack holds.
+const STACK_WORDS: usize = 400_000;
 const SLACK: usize = 4096;
 const HEADER_WORDS: usize = 4;
 /// Native stack left for what runs between two checks, and for making the RangeError.

@@ -6,7 +6,7 @@ use crate::heap::{CellKind, ObjectCell, Raw};
 use crate::{Completion, JsString, Key, Object, Thrown, Value, Vm, WellKnown, Word, key};
 
 /// The most arguments that a call may have.
-pub const MAX_ARGUMENTS: u64 = 1_000_000;
+pub const MAX_ARGUMENTS: u64 = 400_000;
 
 /// Where a walk up a prototype chain gives up, as proxies can make one endless.
 pub(super) const LONGEST_CHAIN: u32 = 1_000_000;

@@ -109,11 +109,10 @@ impl Builder {
         let ([object, value], cache) = (self.fixed_children(id), self.cache(self.key(name), id));
         let (object, value) = (self.operand_before(object, &[value]), self.operand(value));
         let object = self.linking_constants(object);
-        specialize!(self, object, [Local, Linked, Field], |object| specialize!(
-            self,
-            value,
-            [Local, Int, Constant, Field],
-            |value| { emit!(self, sink, Set { object, value, cache, strict }, Then) }
-        ))
+        specialize!(self, object, [Local, Linked, Field], |object| {
+            specialize!(self, value, [Local, Int, Constant, Field], |value| {
+                emit!(self, sink, Set { object, value, cache, strict }, Then)
+            })
+        })
     }
 }
