@@ -102,6 +102,14 @@ impl Vm {
         }
     }
 
+    /// Drops the queued microtasks unrun, for a host that goes on after an interrupt.
+    pub fn discard_microtasks(&self) {
+        for _ in self.jobs.queue.take() {
+            let id = self.jobs.dequeued.replace(self.jobs.dequeued.get() + 1);
+            self.observe(|| Event::Dequeue { queue: QUEUE, id });
+        }
+    }
+
     /// <https://tc39.es/ecma262/#sec-addtokeptobjects>
     pub fn keep_during_turn(&self, value: &Value) {
         let mut kept = self.jobs.kept_alive.borrow_mut();

@@ -107,6 +107,11 @@ impl Realm {
         Ok(compile(Link::of(self), file, Goal::Script)?.top_level_alone())
     }
 
+    /// As `compile_script`, but it may `await`. Then it is async, and running it gives a promise.
+    pub fn compile_interactive(&self, file: Rc<SourceFile>) -> Result<Object, CompileError> {
+        Ok(compile(Link::of(self), file, Goal::Interactive)?.top_level_alone())
+    }
+
     /// Compiles a file as the body of a function, as CommonJS does. Call it once.
     pub fn compile_function(
         &self,

@@ -17,6 +17,8 @@ use ast::{EvalSite, Script};
 #[derive(Clone, Copy, Debug)]
 pub enum Goal<'a> {
     Script,
+    /// A script that may `await` at its top level, as in a REPL. If it does, it is async.
+    Interactive,
     Module,
     /// The body of a sloppy function with these parameters, as a CommonJS file is.
     FunctionBody(&'a [&'a str]),
@@ -105,7 +107,16 @@ pub fn parse(source: &Source, goal: Goal<'_>, stack_limit: usize) -> Result<Scri
         let message = "The source is larger than 2 GiB".into();
         return Err(ParseError { kind: ParseErrorKind::Invalid, message, span: 0..0 });
     }
-    let mut parsed = syntax::parse(&source.text, matches!(goal, Goal::Module), stack_limit)?;
+    let mut parsed = match (syntax::parse(&source.text, matches!(goal, Goal::Module), stack_limit), goal) {
+        (Err(error), Goal::Interactive) if error.kind == ParseErrorKind::ModuleSyntax => {
+            let parsed = syntax::parse(&source.text, true, stack_limit)?;
+            if parsed.items.iter().any(|item| item.is_module_decl()) {
+                return Err(error);
+            }
+            parsed
+        }
+        (parsed, _) => parsed?,
+    };
     lower::lower(&mut parsed.items, source, goal, stack_limit).map_err(|error| *error)
 }
 

@@ -127,7 +127,7 @@ impl Lowerer<'_> {
     }
 
     fn declare_lexicals(&mut self, declaration: &Decl, exclusive_from: u32) -> Lowered<()> {
-        let is_global = matches!(self.goal, Goal::Script) && self.scopes.depth() == 0;
+        let is_global = matches!(self.goal, Goal::Script | Goal::Interactive) && self.scopes.depth() == 0;
         let is_const =
             self.as_variables(declaration).is_some_and(|variables| variables.keyword != Keyword::Let);
         let kind = match declaration {
