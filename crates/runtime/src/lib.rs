@@ -6,13 +6,15 @@ mod api;
 mod clock;
 pub mod console;
 pub mod errors;
+mod event_loop;
 mod modules;
 mod output;
 mod runtime;
 mod state;
 
 pub use clock::{Clock, SystemClock, VirtualClock};
-pub use modules::{Format, decode_source};
+pub use event_loop::{Completer, EventLoop, Phase, StreamId};
+pub use modules::Format;
 pub use output::{CapturedOutput, Output, StandardOutput, Stream};
-pub use runtime::{Options, Runtime, STACK_SIZE};
+pub use runtime::{Ending, Options, Runtime, STACK_SIZE};
 use state::State;

@@ -1,12 +1,17 @@
 //! One program's engine and host, from its start to its exit code.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use pancake_eval::{Completion, Engine, Module, SourceFile, Value, Vm};
+use pancake_eval::{
+    Completion, Engine, Exception, Failure, Module, ModuleStatus, SourceFile, Stop, Value, Vm, key,
+};
 
-use crate::{Clock, Format, Output, StandardOutput, State, SystemClock, api, modules};
+use crate::api::process::lifecycle;
+use crate::modules::source::{self, Compiled};
+use crate::modules::{commonjs, esm, resolve};
+use crate::{Clock, EventLoop, Format, Output, StandardOutput, State, Stream, SystemClock, api, event_loop};
 
 /// A thread with this much stack has room for recursion as deep as Node allows.
 pub const STACK_SIZE: usize = 64 << 20;
@@ -16,6 +21,8 @@ pub struct Options {
     pub output: Arc<dyn Output>,
     /// `process.argv`
     pub arguments: Vec<String>,
+    /// `process.execArgv`
+    pub runtime_arguments: Vec<String>,
     /// `process.env`
     pub environment: Vec<(String, String)>,
     /// Adds `gc`.
@@ -32,6 +39,7 @@ impl Default for Options {
             clock: Rc::new(SystemClock::default()),
             output: Arc::new(StandardOutput),
             arguments: Vec::new(),
+            runtime_arguments: Vec::new(),
             environment: Vec::new(),
             expose_gc: false,
             test262_host: false,
@@ -40,6 +48,13 @@ impl Default for Options {
     }
 }
 
+pub struct Ending {
+    pub code: i32,
+    /// What ended the program, if it was an error.
+    pub uncaught: Option<Exception>,
+}
+
+/// The `run_` methods start some code, and leave what it queues for the loop.
 pub struct Runtime {
     engine: Engine,
 }
@@ -55,7 +70,38 @@ impl Runtime {
         &self.engine
     }
 
-    /// Runs a classic script, but nothing that it queues.
+    pub fn event_loop(&self) -> Rc<EventLoop> {
+        EventLoop::of(self.vm())
+    }
+
+    /// The file that a command line means by a path, which may lack its extension.
+    pub fn find_entry(path: &Path) -> Option<PathBuf> {
+        resolve::complete_path(path)
+    }
+
+    /// Bytes to source text. It warns on standard error if some are lost.
+    pub fn decode(&self, name: &str, bytes: &[u8]) -> Completion<String> {
+        source::decode(self.vm(), name, bytes)
+    }
+
+    pub fn write(&self, stream: Stream, text: &str) -> Completion<()> {
+        State::of(self.vm()).write(self.vm(), stream, text.as_bytes())
+    }
+
+    pub fn flush(&self) -> Completion<()> {
+        State::of(self.vm()).flush(self.vm())
+    }
+
+    /// The source that stack traces call `name`.
+    pub fn source(&self, name: &str) -> Option<Rc<SourceFile>> {
+        State::of(self.vm()).modules.sources.borrow().get(name).cloned()
+    }
+
+    /// Makes `require` and `module` global, as if the running code were a file of this name.
+    pub fn define_require(&self, name: &str) {
+        commonjs::define_globals(self.vm(), name);
+    }
+
     pub fn run_script(&self, file: Rc<SourceFile>) -> Completion<Value> {
         let vm = self.vm();
         vm.run_script(&vm.realm().compile_script(file).map_err(|error| error.throw(vm))?)
@@ -63,12 +109,100 @@ impl Runtime {
 
     /// Compiles a file as an ES module, which later imports of that file also get.
     pub fn compile_module_file(&self, path: &Path) -> Completion<Module> {
-        modules::load_module(self.vm(), path, Some(Format::Module))
+        esm::load(self.vm(), path, "", Some(Format::Module))
     }
 
+    /// Runs a file as the entry point. With no format, Node's rules choose one.
+    pub fn run_file(&self, path: &Path, format: Option<Format>) -> Completion<Value> {
+        self.run_compiled(path, source::compile_file(self.vm(), path, "", format)?)
+    }
+
+    /// With no format, it is a classic script unless it is valid only as an ES module.
+    pub fn run_text(&self, name: &str, text: String, format: Option<Format>) -> Completion<Value> {
+        self.run_compiled(
+            Path::new(name),
+            source::compile(self.vm(), name, "", text, format, Format::Script)?,
+        )
+    }
+
+    fn run_compiled(&self, path: &Path, compiled: Compiled) -> Completion<Value> {
+        let vm = self.vm();
+        let module = match compiled {
+            Compiled::Script(script) => return vm.run_script(&script),
+            Compiled::Module(module) => esm::remember(vm, module),
+            _ => return commonjs::load(vm, path, None, true, || Ok(compiled)),
+        };
+        State::of(vm).lifecycle.main_module.replace(Some(module.clone()));
+        let rethrow = vm.new_function(key!(""), 1, |vm, call| Err(vm.throw(call.arg(0).clone())));
+        vm.perform_then(&module.evaluate(vm)?, &Value::UNDEFINED, rethrow.as_value(), None);
+        module.namespace(vm).map(Value::from)
+    }
+
+    /// Runs the ticks and microtasks of code that has just been run, or deals with its error.
+    pub fn run_jobs(&self, outcome: Completion<()>) -> Completion<()> {
+        let (vm, state) = (self.vm(), State::of(self.vm()));
+        // Node runs an ES module inside a microtask, so there the other microtasks precede the ticks.
+        if outcome.is_ok() && state.lifecycle.main_module.borrow().is_some() {
+            event_loop::run_microtasks(vm)?;
+        }
+        state.event_loop.after_callback(vm, outcome)
+    }
+
+    /// Runs until there is nothing left to wait for.
     pub fn run_loop(&self) -> Completion<()> {
-        self.vm().run_microtasks()?;
-        self.vm().end_turn();
-        Ok(())
+        self.run_jobs(Ok(()))?;
+        self.event_loop().run(self.vm())
+    }
+
+    /// As `run_loop`, and again for as long as `beforeExit` listeners give it more to do.
+    pub fn run_until_exit(&self) -> Completion<()> {
+        let (vm, state) = (self.vm(), State::of(self.vm()));
+        loop {
+            self.run_loop()?;
+            let code = state.lifecycle.exit_code.get().unwrap_or(0);
+            state
+                .event_loop
+                .after_callback(vm, lifecycle::emit(vm, "beforeExit", &[code.into()]).map(drop))?;
+            if !state.event_loop.is_alive(vm) {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Ends the program as Node does: emits `exit`, flushes the output and chooses the exit code.
+    pub fn exit(&self, outcome: Completion<()>) -> Ending {
+        let (vm, state) = (self.vm(), State::of(self.vm()));
+        let code_or = |usual| state.lifecycle.exit_code.get().unwrap_or(usual);
+        let mut ending =
+            match outcome.and_then(|()| self.exit_normally()).map_err(|thrown| thrown.into_failure()) {
+                Ok(code) | Err(Failure::Stop(Stop::Exit(code))) => Ending { code, uncaught: None },
+                Err(Failure::Stop(Stop::Interrupted)) => Ending { code: 130, uncaught: None },
+                Err(Failure::Exception(exception)) => {
+                    // The first error is the one to report, whatever the listeners throw.
+                    let _ = lifecycle::emit_exit(vm, Some(1)).map_err(|thrown| thrown.into_failure());
+                    Ending { code: code_or(1), uncaught: Some(exception) }
+                }
+            };
+        if let Err(Failure::Stop(Stop::Exit(code))) = self.flush().map_err(|thrown| thrown.into_failure())
+            && ending.code == 0
+        {
+            ending.code = code;
+        }
+        ending
+    }
+
+    fn exit_normally(&self) -> Completion<i32> {
+        let (vm, state) = (self.vm(), State::of(self.vm()));
+        let main = state.lifecycle.main_module.take();
+        if let Some(main) = main.filter(|main| main.status() == ModuleStatus::EvaluatingAsync)
+            && state.lifecycle.exit_code.get().is_none()
+        {
+            state.lifecycle.exit_code.set(Some(13));
+            let warning = format!("Warning: Detected unsettled top-level await in {}\n", main.file.name);
+            state.write(vm, Stream::Stderr, warning.as_bytes())?;
+        }
+        lifecycle::emit_exit(vm, None)?;
+        vm.run_microtasks()?;
+        Ok(state.lifecycle.exit_code.get().unwrap_or(0))
     }
 }

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use pancake_eval::{Completion, Host, Module, ModuleRequest, Object, SourceFile, Stop, Vm};
+use pancake_eval::{Completion, Host, Module, ModuleRequest, Object, Rejection, SourceFile, Stop, Vm};
 
+use crate::api::process::lifecycle::Lifecycle;
 use crate::api::test262::Agents;
-use crate::modules::{self, Modules};
-use crate::{Clock, Options, Output, Stream};
+use crate::modules::{Modules, esm};
+use crate::{Clock, EventLoop, Options, Output, Stream};
 
 /// It lives outside the heap, so it holds rooted values. The engine drops it first.
 pub struct State {
@@ -17,6 +18,8 @@ pub struct State {
     /// The wall time at which the clock's `elapsed` was zero.
     pub time_origin: Duration,
     pub output: Arc<dyn Output>,
+    pub event_loop: Rc<EventLoop>,
+    pub lifecycle: Lifecycle,
     pub modules: Modules,
     pub agents: Agents,
     pub options: Options,
@@ -28,6 +31,8 @@ impl State {
             clock: options.clock.clone(),
             time_origin: options.clock.wall_time().saturating_sub(options.clock.elapsed()),
             output: options.output.clone(),
+            event_loop: Rc::new(EventLoop::new(options.clock.clone())),
+            lifecycle: Lifecycle::default(),
             modules: Modules::default(),
             agents: Agents::default(),
             options,
@@ -43,10 +48,14 @@ impl State {
         self.output.write(stream, bytes).map_err(|error| vm.stop(Stop::Exit(self.lose_output(&error))))
     }
 
+    pub fn flush(&self, vm: &Vm) -> Completion<()> {
+        self.output.flush().map_err(|error| vm.stop(Stop::Exit(self.lose_output(&error))))
+    }
+
     /// The exit code of a program whose output cannot be written.
-    pub fn lose_output(&self, error: &io::Error) -> i32 {
+    fn lose_output(&self, error: &io::Error) -> i32 {
         if error.kind() == io::ErrorKind::BrokenPipe {
-            return 0;
+            return self.lifecycle.exit_code.get().unwrap_or(0);
         }
         let _ =
             self.output.write(Stream::Stderr, format!("pancake: cannot write output: {error}\n").as_bytes());
@@ -64,11 +73,18 @@ impl Host for State {
     }
 
     fn load_module(&self, vm: &Vm, referrer: &SourceFile, request: &ModuleRequest) -> Completion<Module> {
-        modules::import(vm, referrer, request)
+        esm::import(vm, referrer, request)
     }
 
     fn describe_module(&self, vm: &Vm, module: &Module, meta: &Object) -> Completion<()> {
-        modules::fill_meta(vm, module, meta)
+        esm::fill_meta(vm, module, meta);
+        Ok(())
+    }
+
+    fn track_rejection(&self, promise: &Object, what: Rejection) {
+        if !self.options.test262_host {
+            self.event_loop.rejections.track(promise, what);
+        }
     }
 
     fn can_block(&self) -> bool {

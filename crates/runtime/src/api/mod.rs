@@ -1,9 +1,13 @@
 //! What the host adds to the language: the globals here, and the modules in [`crate::modules`].
 
+pub mod events;
 pub mod performance;
+pub mod process;
 pub mod test262;
+pub mod timers;
+pub mod timers_promises;
 
-use pancake_eval::{Attributes, Call, Completion, Member, Value, Vm, key};
+use pancake_eval::{Attributes, Call, Completion, Member, NativeFn, Value, Vm, key};
 
 use crate::{State, console};
 
@@ -11,6 +15,9 @@ use crate::{State, console};
 static GLOBALS: &[Member] = &[
     Member::object("console", &console::CONSOLE),
     Member::object("performance", &performance::PERFORMANCE).with(Attributes::ALL),
+    Member::object("process", &process::PROCESS),
+    Member::group(timers::FUNCTIONS),
+    method("queueMicrotask", 1, timers::queue_microtask),
 ];
 
 pub fn install(vm: &Vm) {
@@ -23,6 +30,16 @@ pub fn install(vm: &Vm) {
     if state.options.test262_host {
         realm.define_members(&global, test262::GLOBALS);
     }
+}
+
+/// Unlike the language's own methods, most of Node's are enumerable.
+pub const fn method(name: &'static str, length: u32, function: NativeFn) -> Member {
+    Member::method(name, length, function).with(Attributes::ALL)
+}
+
+/// For a class whose instances only the host makes.
+pub fn illegal_constructor(vm: &Vm, _: Call) -> Completion<Value> {
+    Err(vm.type_error("Illegal constructor"))
 }
 
 fn collect_garbage(vm: &Vm, _: Call) -> Completion<Value> {

@@ -76,6 +76,9 @@ impl Inspector<'_> {
         let text = |key| Some(object.peek(key)?.as_string()?.to_string());
         if object.is_error() {
             let stack = text(key!("stack")).unwrap_or_else(|| class.into());
+            // A subclass that sets no `name` is still shown by its own.
+            let is_subclass = class.ends_with("Error") && stack.starts_with("Error");
+            let stack = if is_subclass { stack.replacen("Error", class, 1) } else { stack };
             return Some(if stack.contains("\n    at ") { stack } else { format!("[{stack}]") });
         }
         let is_class = object.function_info().is_some_and(|info| info.is_class);

@@ -1,0 +1,77 @@
+//! An uncaught error, for people: where it was thrown, the code there, and its stack.
+
+use std::fmt::Write;
+
+use pancake_eval::{Exception, Location, Value, key};
+use pancake_runtime::Runtime;
+use pancake_runtime::console::{InspectOptions, inspect};
+use unicode_width::UnicodeWidthStr;
+
+use crate::Uncaught;
+
+/// How many characters of a long line are shown on each side of the place.
+const CONTEXT: usize = 60;
+
+pub fn describe(runtime: &Runtime, exception: Exception) -> Uncaught {
+    let (vm, value) = (runtime.vm(), &exception.value);
+    let text = inspect(vm, value, &InspectOptions::default()).unwrap_or_else(|thrown| {
+        thrown.into_failure();
+        vm.describe(value)
+    });
+    let is_error = value.as_object().is_some_and(|object| object.is_error());
+    // An error with no frames, such as a SyntaxError, is inspected in brackets.
+    let bare = text.strip_prefix('[').and_then(|text| text.strip_suffix(']')).filter(|_| is_error);
+    let description = if is_error { bare.unwrap_or(&text).into() } else { format!("Uncaught {text}") };
+    let location = exception.location.or_else(|| innermost_frame(runtime, value));
+    Uncaught { code_frame: location.as_ref().map(code_frame), description }
+}
+
+/// A promise keeps no record of where it was rejected, so the error's own stack has to serve.
+fn innermost_frame(runtime: &Runtime, error: &Value) -> Option<Location> {
+    let stack = error.as_object()?.peek(key!("stack"))?.as_string()?.to_string();
+    stack.lines().find_map(|frame| {
+        let frame = frame.strip_prefix("    at ")?;
+        let place =
+            frame.strip_suffix(')').and_then(|frame| frame.split_once(" (")).map_or(frame, |parts| parts.1);
+        let mut parts = place.rsplitn(3, ':');
+        let (column, line): (u32, u32) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+        let file = runtime.source(parts.next()?)?;
+        let at = |offset| Location { file: file.clone(), offset };
+        let (mut low, mut high) = (0, file.source.text.len() as u32);
+        while low < high {
+            let middle = at(low.midpoint(high));
+            if (middle.line(), middle.column()) < (line, column) {
+                low = middle.offset + 1;
+            } else {
+                high = middle.offset;
+            }
+        }
+        Some(at(low))
+    })
+}
+
+/// Source is the user's text: none of it may reach a terminal as a control sequence.
+fn printable(text: &str) -> String {
+    text.replace('\t', "    ").replace(char::is_control, "\u{FFFD}")
+}
+
+fn code_frame(location: &Location) -> String {
+    let (source, range) = (&location.file.source.text, location.line_range());
+    let line = source[range.clone()].trim_end_matches(['\n', '\r', '\u{2028}', '\u{2029}']);
+    let (before, after) = line.split_at(line.floor_char_boundary(location.offset as usize - range.start));
+    let before = match before.char_indices().nth_back(CONTEXT) {
+        Some((start, _)) => format!("...{}", printable(&before[start..])),
+        None => printable(before),
+    };
+    let after = match after.char_indices().nth(CONTEXT) {
+        Some((end, _)) => format!("{}...", printable(&after[..end])),
+        None => printable(after),
+    };
+    let number = location.line().to_string();
+    let (margin, indent) = (" ".repeat(number.len()), " ".repeat(before.width()));
+    let mut frame = format!("{location}\n{number} | {before}{after}\n{margin} | {indent}^\n");
+    if line.contains('\0') {
+        let _ = writeln!(frame, "This line holds zero bytes. If the file is UTF-16, save it as UTF-8.");
+    }
+    frame
+}

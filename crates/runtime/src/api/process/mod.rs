@@ -1,0 +1,134 @@
+//! `process`.
+
+pub mod lifecycle;
+mod stdio;
+
+use std::time::Duration;
+
+use num_bigint::BigInt;
+use pancake_eval::{
+    Attributes, Call, Completion, ErrorKind, Intrinsic, Member, Object, Property, Realm, Value, Vm, key,
+};
+
+use super::{events, method};
+use crate::State;
+use crate::errors::{invalid_type, require_function};
+
+pub static PROCESS: Intrinsic = Intrinsic::object(&[
+    text("title", "pancake"),
+    // Packages choose their code by these, so they name the Node whose behaviour Pancake has.
+    text("version", "v24.0.0"),
+    Member::object("versions", &VERSIONS).with(Attributes::ALL),
+    text("arch", ARCH),
+    text("platform", PLATFORM),
+    Member::computed("_events", event_table),
+    Member::computed("env", environment),
+    Member::computed("argv", |realm| strings(realm, &State::of(realm.vm()).options.arguments)),
+    Member::computed("execArgv", |realm| strings(realm, &State::of(realm.vm()).options.runtime_arguments)),
+    Member::computed("execPath", executable),
+    Member::computed("pid", |_| Property::data(std::process::id(), Attributes::ALL)),
+    Member::object("stdout", &stdio::STDOUT).with(Attributes::ALL),
+    Member::object("stderr", &stdio::STDERR).with(Attributes::ALL),
+    Member::accessor("exitCode", lifecycle::exit_code, lifecycle::set_exit_code).with(Attributes::ENUMERABLE),
+    method("exit", 1, lifecycle::exit),
+    method("emitWarning", 4, lifecycle::emit_warning),
+    method("nextTick", 1, next_tick),
+    method("cwd", 0, working_directory),
+    method("uptime", 0, |vm, _| Ok(State::of(vm).clock.elapsed().as_secs_f64().into())),
+    Member::object("hrtime", &HRTIME).with(Attributes::ALL),
+    #[cfg(unix)]
+    method("cpuUsage", 1, cpu_usage),
+    Member::tag("process"),
+])
+.extending(&events::PROTOTYPE);
+
+static VERSIONS: Intrinsic =
+    Intrinsic::object(&[text("node", "24.0.0"), text("pancake", env!("CARGO_PKG_VERSION"))]);
+
+static HRTIME: Intrinsic =
+    Intrinsic::function("hrtime", 1, hrtime).with_members(&[method("bigint", 0, hrtime_bigint)]);
+
+const PLATFORM: &str = match std::env::consts::OS.as_bytes() {
+    b"macos" => "darwin",
+    b"windows" => "win32",
+    _ => std::env::consts::OS,
+};
+
+const ARCH: &str = match std::env::consts::ARCH.as_bytes() {
+    b"x86_64" => "x64",
+    b"aarch64" => "arm64",
+    b"x86" => "ia32",
+    _ => std::env::consts::ARCH,
+};
+
+const fn text(name: &'static str, text: &'static str) -> Member {
+    Member::string(name, text).with(Attributes::ALL)
+}
+
+fn event_table(realm: &Realm) -> Property {
+    State::of(realm.vm()).lifecycle.is_process_built.set(true);
+    Property::data(Object::with_prototype(None), Attributes::ALL)
+}
+
+fn strings(realm: &Realm, strings: &[String]) -> Property {
+    Property::data(realm.vm().new_array(strings.iter().map(|text| text.as_str().into())), Attributes::ALL)
+}
+
+fn executable(realm: &Realm) -> Property {
+    Property::data(
+        State::of(realm.vm()).options.arguments.first().map_or("", String::as_str),
+        Attributes::ALL,
+    )
+}
+
+fn environment(realm: &Realm) -> Property {
+    let variables = realm.vm().new_object();
+    for (name, value) in &State::of(realm.vm()).options.environment {
+        variables.ordinary_define_own(
+            &name.as_str().into(),
+            &Property::data(value.as_str(), Attributes::ALL).into(),
+        );
+    }
+    Property::data(variables, Attributes::ALL)
+}
+
+fn next_tick(vm: &Vm, call: Call) -> Completion<Value> {
+    let callback = require_function(vm, "callback", call.arg(0))?;
+    State::of(vm).event_loop.next_tick(vm, "process.nextTick", callback, call.args_from(1));
+    Ok(Value::UNDEFINED)
+}
+
+fn working_directory(vm: &Vm, _: Call) -> Completion<Value> {
+    let folder = std::env::current_dir().map_err(|error| vm.throw_error(ErrorKind::Error, error))?;
+    Ok((*folder.to_string_lossy()).into())
+}
+
+fn hrtime(vm: &Vm, call: Call) -> Completion<Value> {
+    let since = match call.arg(0).as_object().filter(|time| time.is_array()) {
+        Some(time) => [vm.to_number(&vm.get_index(time, 0)?)?, vm.to_number(&vm.get_index(time, 1)?)?],
+        None if call.arg(0).is_undefined() => [0.0; 2],
+        None => return Err(invalid_type(vm, "time", "an instance of Array", call.arg(0))),
+    };
+    let now: Duration = State::of(vm).clock.elapsed();
+    let (seconds, nanos) = (now.as_secs() as f64 - since[0], f64::from(now.subsec_nanos()) - since[1]);
+    let parts = if nanos < 0.0 { [seconds - 1.0, nanos + 1e9] } else { [seconds, nanos] };
+    Ok(vm.new_array(parts.map(Value::from)).into())
+}
+
+fn hrtime_bigint(vm: &Vm, _: Call) -> Completion<Value> {
+    Ok(BigInt::from(State::of(vm).clock.elapsed().as_nanos()).into())
+}
+
+#[cfg(unix)]
+fn cpu_usage(vm: &Vm, call: Call) -> Completion<Value> {
+    use nix::sys::resource::{UsageWho, getrusage};
+    use nix::sys::time::TimeValLike;
+
+    let usage = getrusage(UsageWho::RUSAGE_SELF).map_err(|error| vm.throw_error(ErrorKind::Error, error))?;
+    let result = vm.new_object();
+    for (key, time) in [(key!("user"), usage.user_time()), (key!("system"), usage.system_time())] {
+        let before = call.arg(0).as_object().map_or(Ok(0.0), |before| vm.to_number(&vm.get(before, key)?))?;
+        result.insert(key, time.num_microseconds() as f64 - before, Attributes::ALL);
+    }
+    Ok(result.into())
+}

@@ -1,0 +1,170 @@
+//! The life of a timer: set, refreshed, run, repeated and cleared.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::time::Duration;
+
+use pancake_eval::{Completion, Failure, Object, Payload, Thrown, Value, Vm, trace_fields};
+use rustc_hash::FxHashMap;
+
+use super::queue::Queue;
+use super::task::Task;
+use super::timer_lists::{Millis, Slot, TimerLists};
+use crate::Clock;
+
+/// The payload of what `setTimeout` and `setInterval` return.
+pub struct Timer {
+    task: Task,
+    delay: u32,
+    repeats: bool,
+    is_referenced: Cell<bool>,
+    /// `None` unless it is waiting.
+    slot: Cell<Option<Slot>>,
+    /// 0 until the handle is first converted to a number.
+    id: Cell<u32>,
+}
+
+trace_fields!(Timer { task });
+
+impl Payload for Timer {}
+
+impl Timer {
+    pub fn new(callback: &Value, arguments: &[Value], delay: u32, repeats: bool) -> Timer {
+        let task = Task::new(callback, arguments);
+        Timer {
+            task,
+            delay,
+            repeats,
+            is_referenced: Cell::new(true),
+            slot: Cell::new(None),
+            id: Cell::new(0),
+        }
+    }
+
+    pub fn has_ref(&self) -> bool {
+        self.is_referenced.get()
+    }
+
+    fn of(handle: &Object) -> &Timer {
+        handle.payload().expect("the caller checked that this is a timer")
+    }
+}
+
+pub struct Timers {
+    clock: Rc<dyn Clock>,
+    waiting: RefCell<TimerLists<Object>>,
+    /// One at a time, since a callback may clear the next that is due.
+    ready: Queue<Object>,
+    referenced: Cell<usize>,
+    /// Those that can be cleared by number.
+    numbered: RefCell<FxHashMap<u32, Object>>,
+    last_id: Cell<u32>,
+}
+
+impl Timers {
+    pub(super) fn new(clock: Rc<dyn Clock>) -> Timers {
+        Timers {
+            clock,
+            waiting: RefCell::new(TimerLists::new()),
+            ready: Queue::new("timer"),
+            referenced: Cell::new(0),
+            numbered: RefCell::default(),
+            last_id: Cell::new(0),
+        }
+    }
+
+    fn now(&self) -> Millis {
+        let elapsed = self.clock.elapsed();
+        elapsed.as_secs() * 1000 + Millis::from(elapsed.subsec_millis())
+    }
+
+    /// Starts the countdown, or starts it again. A cleared timer stays cleared.
+    pub fn start(&self, handle: &Object) {
+        self.start_from(handle, self.now());
+    }
+
+    fn start_from(&self, handle: &Object, start: Millis) {
+        let timer = Timer::of(handle);
+        self.stop_waiting(timer);
+        if !timer.task.is_cancelled() {
+            timer.slot.set(Some(self.waiting.borrow_mut().insert(handle.clone(), start, timer.delay)));
+            self.referenced.set(self.referenced.get() + usize::from(timer.has_ref()));
+        }
+    }
+
+    fn stop_waiting(&self, timer: &Timer) {
+        if let Some(slot) = timer.slot.take() {
+            self.waiting.borrow_mut().remove(slot);
+            self.referenced.set(self.referenced.get() - usize::from(timer.has_ref()));
+        }
+    }
+
+    pub fn clear(&self, timer: &Timer) {
+        self.stop_waiting(timer);
+        self.forget_number(timer);
+        timer.task.cancel();
+    }
+
+    pub fn set_referenced(&self, timer: &Timer, on: bool) {
+        let was = timer.is_referenced.replace(on);
+        if timer.slot.get().is_some() {
+            self.referenced.set(self.referenced.get() + usize::from(on) - usize::from(was));
+        }
+    }
+
+    pub fn number(&self, handle: &Object) -> u32 {
+        let timer = Timer::of(handle);
+        if timer.id.get() == 0 {
+            self.last_id.set(self.last_id.get() % u32::MAX + 1);
+            timer.id.set(self.last_id.get());
+        }
+        if !timer.task.is_cancelled() && (timer.repeats || timer.slot.get().is_some()) {
+            self.numbered.borrow_mut().insert(timer.id.get(), handle.clone());
+        }
+        timer.id.get()
+    }
+
+    pub fn by_number(&self, id: u32) -> Option<Object> {
+        self.numbered.borrow().get(&id).cloned()
+    }
+
+    fn forget_number(&self, timer: &Timer) {
+        if timer.id.get() != 0 {
+            self.numbered.borrow_mut().remove(&timer.id.get());
+        }
+    }
+
+    pub(super) fn keep_alive(&self) -> bool {
+        self.referenced.get() > 0
+    }
+
+    /// With no timers, a turn of the loop need not read the clock.
+    pub(super) fn now_if_any(&self) -> Option<Millis> {
+        self.waiting.borrow().next_due().map(|_| self.now())
+    }
+
+    pub(super) fn time_to_next(&self) -> Option<Duration> {
+        self.waiting.borrow().next_due().map(|due| Duration::from_millis(due.saturating_sub(self.now())))
+    }
+
+    /// `None` if no timer was due at `now`.
+    pub(super) fn run_next_due(&self, vm: &Vm, now: Millis) -> Option<Completion<()>> {
+        let due = self.waiting.borrow_mut().pop_due(now)?;
+        self.ready.push(vm, if Timer::of(&due).repeats { "setInterval" } else { "setTimeout" }, due);
+        let handle = self.ready.pop(vm)?;
+        let timer = Timer::of(&handle);
+        self.stop_waiting(timer);
+        // An interval counts from the start of its callback, and goes on even if that throws.
+        let next_start = timer.repeats.then(|| self.now());
+        let outcome = timer.task.run(vm, &handle).map_err(Thrown::into_failure);
+        if let Err(Failure::Stop(_)) = outcome {
+            self.clear(timer);
+        }
+        match next_start {
+            Some(start) => self.start_from(&handle, start),
+            None if timer.slot.get().is_none() => self.forget_number(timer),
+            None => {}
+        }
+        Some(outcome.map_err(Failure::raise))
+    }
+}
