@@ -254,8 +254,10 @@ impl Builder {
         nodes.iter().any(|&id| {
             *budget = budget.saturating_sub(1);
             let assigns = match self.kind(id) {
-                Kind::SetTemporary(into) | Kind::StepIterator { into, .. } | Kind::TryCatch(into) => {
-                    into == slot
+                Kind::SetTemporary(into) => into == slot,
+                // These write slots of their own choosing.
+                Kind::OpenIterator(_) | Kind::StepIterator { .. } | Kind::Scope(_) | Kind::TryCatch(_) => {
+                    true
                 }
                 Kind::SetVariable { id, .. } => is_the_slot(id),
                 Kind::Update { .. } => {
