@@ -313,6 +313,10 @@ impl Vm {
                 Ok(())
             },
         )?;
-        Ok(request)
+        // A static import of the same gets a SyntaxError, from the host.
+        match request.attributes.iter().find(|(name, _)| name != "type") {
+            Some((name, _)) => Err(self.type_error(format!("Import attribute \"{name}\" is not supported"))),
+            None => Ok(request),
+        }
     }
 }
