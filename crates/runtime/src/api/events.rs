@@ -101,7 +101,7 @@ fn announce(vm: &Vm, emitter: &Object, what: &Key, event: &Value, listener: &Val
         vm.call_method(
             emitter.as_value(),
             key!("emit"),
-            &[what.to_value(), event.clone(), unwrapped(listener)],
+            &[what.to_value(), event.clone(), listener.clone()],
         )?;
     }
     Ok(())
@@ -171,7 +171,7 @@ fn unheard_error(vm: &Vm, value: &Value) -> Completion<Value> {
 
 fn add<const PREPENDS: bool>(vm: &Vm, call: Call) -> Completion<Value> {
     let (emitter, listener) = (this(vm, call)?, require_function(vm, "listener", call.arg(1))?);
-    announce(vm, &emitter, key!("newListener"), call.arg(0), listener)?;
+    announce(vm, &emitter, key!("newListener"), call.arg(0), &unwrapped(listener))?;
     let (event, table) =
         (vm.to_key(call.arg(0))?, table(vm, &emitter)?.map_or_else(|| reset(vm, &emitter), Ok)?);
     let mut entry = vm.get(&table, &event)?;
@@ -232,7 +232,9 @@ fn remove(vm: &Vm, call: Call) -> Completion<Value> {
     let (event, mut listeners) = (vm.to_key(call.arg(0))?, listeners_for(vm, call)?);
     let position = listeners.iter().rposition(|stored| is_listener(stored, listener));
     if let Some((position, table)) = position.zip(table(vm, &emitter)?) {
-        listeners.remove(position);
+        let removed = listeners.remove(position);
+        // Node unwraps a `once` listener only if it was the event's last.
+        let reported = if listeners.is_empty() { unwrapped(&removed) } else { listener.clone() };
         match &listeners[..] {
             [] => vm.delete(&table, &event).and_then(|_| change_count(vm, &emitter, -1.0))?,
             [last] => vm.set(&table, &event, last)?,
@@ -242,7 +244,7 @@ fn remove(vm: &Vm, call: Call) -> Completion<Value> {
                 &[position.into(), 1.into()],
             )?),
         }
-        announce(vm, &emitter, key!("removeListener"), call.arg(0), listener)?;
+        announce(vm, &emitter, key!("removeListener"), call.arg(0), &reported)?;
     }
     Ok(call.this().clone())
 }

@@ -28,7 +28,8 @@ pub fn import(vm: &Vm, referrer: &SourceFile, request: &ModuleRequest) -> Comple
         request.attributes.iter().find(|(name, value)| name != "type" || value != "json")
     {
         let message = format!("Import attribute \"{name}\" with value \"{value}\" is not supported");
-        return refuse("ERR_IMPORT_ATTRIBUTE_UNSUPPORTED", message);
+        let kind = if name == "type" { ErrorKind::Type } else { ErrorKind::Syntax };
+        return Err(throw_coded(vm, kind, "ERR_IMPORT_ATTRIBUTE_UNSUPPORTED", message));
     }
     if let Some(name) = built_in::name_of(&request.specifier) {
         return import_built_in(vm, name);

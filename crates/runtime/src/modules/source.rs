@@ -51,7 +51,7 @@ pub fn register(vm: &Vm, name: &str, text: &str) -> Rc<SourceFile> {
 }
 
 fn parse_json(vm: &Vm, path: &Path, text: String) -> Completion<Value> {
-    let parsed = vm.call_method(&vm.get(&vm.global_this(), key!("JSON"))?, key!("parse"), &[text.into()]);
+    let parsed = pancake_builtins::json::parse(vm, &text.as_str().into());
     vm.attempt(parsed)?.or_else(|error| {
         let message = vm.to_string(&vm.get_from_value(&error, key!("message"))?)?;
         let error = vm.new_error(ErrorKind::Syntax, format!("{}: {message}", path.display()));
