@@ -51,4 +51,4 @@ pub use value::{
     BigInt, JsString, Key, MAX_BIG_INT_BITS, MAX_STRING_LENGTH, StringBuilder, Symbol, Type, Value,
     WellKnown, is_whitespace, number,
 };
-pub use vm::{Engine, Host, Interrupter, Vm};
+pub use vm::{Engine, Host, Interrupter, Vm, WaitCallback, Wake};

@@ -6,6 +6,8 @@ use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::{self, Thread};
+use std::time::Duration;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -16,6 +18,11 @@ use crate::{
     Completion, Event, Field, Handle, JsString, Library, Module, ModuleRequest, Object, Observer, Realm,
     RealmData, Rejection, SourceFile, Stop, Symbol, Thrown, Trace, Tracer, Value, Word,
 };
+
+/// Ends a wait, from any thread: see [`Host::begin_wait`].
+pub type Wake = Box<dyn FnOnce() + Send>;
+
+pub type WaitCallback = Box<dyn FnOnce(&Vm) -> Completion<()>>;
 
 /// Everything outside the language: time, chance, files and what becomes of a lost rejection.
 pub trait Host: Any {
@@ -39,6 +46,12 @@ pub trait Host: Any {
     /// Whether `Atomics.wait` may block this thread.
     fn can_block(&self) -> bool {
         true
+    }
+
+    /// For `Atomics.waitAsync`. Calls `done` in a task of its own once the result has been called or
+    /// the timeout has passed, whichever is first. Dropping the result gives up the wait.
+    fn begin_wait(&self, vm: &Vm, _timeout: Option<Duration>, _done: WaitCallback) -> Completion<Wake> {
+        Err(vm.type_error("Atomics.waitAsync is not supported by this host"))
     }
 
     /// Called at the first safe point after [`Interrupter::interrupt`].
@@ -79,7 +92,11 @@ impl Engine {
             observer: RefCell::new(None),
             jobs: Jobs::default(),
             symbols: RefCell::default(),
-            interrupter: Interrupter { is_requested: Arc::default(), waker: NativeStack::prepare() },
+            interrupter: Interrupter {
+                is_requested: Arc::default(),
+                waker: NativeStack::prepare(),
+                thread: thread::current(),
+            },
         });
         vm.main_realm.set(&Some(RealmData::create(Link::of(&vm))));
         Engine(Some(vm))
@@ -126,12 +143,15 @@ impl Host for Abandoned {
 pub struct Interrupter {
     is_requested: Arc<AtomicBool>,
     waker: Waker,
+    /// It may be parked in `Atomics.wait`.
+    thread: Thread,
 }
 
 impl Interrupter {
     pub fn interrupt(&self) {
         self.is_requested.store(true, Ordering::SeqCst);
         self.waker.wake();
+        self.thread.unpark();
     }
 
     /// Whether an interrupt is waiting for a safe point.

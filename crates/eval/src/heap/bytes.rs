@@ -117,16 +117,19 @@ impl Bytes {
     }
 
     /// Panics unless the range is within the length.
+    #[inline]
     fn range(&self, offset: usize, count: usize) -> *mut u8 {
         assert!(offset.checked_add(count).is_some_and(|end| end <= self.len()));
         self.start.as_ptr().wrapping_add(offset)
     }
 
+    #[inline]
     pub fn read(&self, offset: usize, target: &mut [u8]) {
         // SAFETY: the range is checked, and `target` cannot be part of it.
         unsafe { self.range(offset, target.len()).copy_to_nonoverlapping(target.as_mut_ptr(), target.len()) }
     }
 
+    #[inline]
     pub fn write(&self, offset: usize, source: &[u8]) {
         // SAFETY: the range is checked, and `source` cannot be part of it.
         unsafe { self.range(offset, source.len()).copy_from_nonoverlapping(source.as_ptr(), source.len()) }
