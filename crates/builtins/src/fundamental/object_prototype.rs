@@ -66,6 +66,7 @@ fn untagged_text(vm: &Vm, object: &Object) -> Completion<&'static Key> {
         _ if object.is_arguments() => key!("[object Arguments]"),
         _ if object.is_callable() => key!("[object Function]"),
         _ if object.is_error() => key!("[object Error]"),
+        _ if object.payload::<crate::time::date::Date>().is_some() => key!("[object Date]"),
         _ if object.payload::<crate::regexp::RegExp>().is_some() => key!("[object RegExp]"),
         _ => key!("[object Object]"),
     })

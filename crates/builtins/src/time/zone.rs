@@ -1,0 +1,132 @@
+//! The local time zone: `TZ`, or else the system's. It is read when first needed, once per thread.
+
+use std::cell::{Cell, RefCell};
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+const SECONDS_PER_DAY: i64 = 86_400;
+
+thread_local! {
+    static ZONE: RefCell<Option<TimeZone>> = const { RefCell::new(None) };
+    /// The second last asked about, and its offset: a date's getters are mostly called in a row.
+    static LAST: Cell<Option<(i64, i32)>> = const { Cell::new(None) };
+}
+
+fn with_zone<T>(look: impl FnOnce(&TimeZone) -> T) -> T {
+    ZONE.with_borrow_mut(|zone| look(zone.get_or_insert_with(TimeZone::system)))
+}
+
+/// The zone's IANA name, if it has one.
+pub fn identifier() -> Option<String> {
+    with_zone(|zone| zone.iana_name().map(str::to_owned))
+}
+
+/// An instant under the same rules that the library can represent. Its years end at 9999, and the
+/// calendar repeats every 400.
+fn equivalent(second: i64) -> Timestamp {
+    const CYCLE: i64 = 146_097 * SECONDS_PER_DAY;
+    let is_far = second.abs() > 16 * CYCLE;
+    let second = if is_far { second.signum() * 15 * CYCLE + second % CYCLE } else { second };
+    Timestamp::from_second(second).expect("16 cycles from 1970 are within the range")
+}
+
+/// The milliseconds by which local time is ahead at an instant.
+pub(super) fn offset_at(time: i64) -> i64 {
+    let second = time.div_euclid(1000);
+    let offset = match LAST.get() {
+        Some((known, offset)) if known == second => offset,
+        _ => with_zone(|zone| zone.to_offset(equivalent(second)).seconds()),
+    };
+    LAST.set(Some((second, offset)));
+    i64::from(offset) * 1000
+}
+
+/// The instant of a local time. One that a change of offset skips or repeats is read with the
+/// offset from before the change.
+///
+/// <https://tc39.es/ecma262/#sec-utc-t>
+pub(super) fn to_utc(local: i64) -> i64 {
+    let [before, after] = [-1, 1].map(|days| offset_at(local + days * SECONDS_PER_DAY * 1000));
+    let fits = |offset| offset_at(local - offset) == offset;
+    local - if before == after || fits(before) || !fits(after) { before } else { after }
+}
+
+/// The zone's English name at an instant, if it is one of the well-known ones.
+pub(super) fn long_name(time: i64) -> Option<&'static str> {
+    with_zone(|zone| {
+        let info = zone.to_offset_info(equivalent(time.div_euclid(1000)));
+        let hours = info.offset().seconds() / 3600;
+        Some(match (info.abbreviation(), hours) {
+            ("UTC", 0) => "Coordinated Universal Time",
+            ("GMT", 0) => "Greenwich Mean Time",
+            ("BST", 1) => "British Summer Time",
+            ("IST", 1) => "Irish Standard Time",
+            ("WET", _) => "Western European Standard Time",
+            ("WEST", _) => "Western European Summer Time",
+            ("CET", _) => "Central European Standard Time",
+            ("CEST", _) => "Central European Summer Time",
+            ("EET", _) => "Eastern European Standard Time",
+            ("EEST", _) => "Eastern European Summer Time",
+            ("MSK", _) => "Moscow Standard Time",
+            ("WAT", _) => "West Africa Standard Time",
+            ("CAT", _) => "Central Africa Time",
+            ("EAT", _) => "East Africa Time",
+            ("SAST", _) => "South Africa Standard Time",
+            ("IST", 2) => "Israel Standard Time",
+            ("IDT", _) => "Israel Daylight Time",
+            ("PKT", _) => "Pakistan Standard Time",
+            ("IST", 5) => "India Standard Time",
+            ("WIB", _) => "Western Indonesia Time",
+            ("WITA", _) => "Central Indonesia Time",
+            ("WIT", _) => "Eastern Indonesia Time",
+            ("CST", 8) if zone.iana_name() == Some("Asia/Taipei") => "Taiwan Standard Time",
+            ("CST", 8) => "China Standard Time",
+            ("HKT", _) => "Hong Kong Standard Time",
+            ("PST", 8) => "Philippine Standard Time",
+            ("JST", _) => "Japan Standard Time",
+            ("KST", _) => "Korean Standard Time",
+            ("AWST", _) => "Australian Western Standard Time",
+            ("ACST", _) => "Australian Central Standard Time",
+            ("ACDT", _) => "Australian Central Daylight Time",
+            ("AEST", _) => "Australian Eastern Standard Time",
+            ("AEDT", _) => "Australian Eastern Daylight Time",
+            ("NZST", _) => "New Zealand Standard Time",
+            ("NZDT", _) => "New Zealand Daylight Time",
+            ("HST", _) => "Hawaii-Aleutian Standard Time",
+            ("HDT", _) => "Hawaii-Aleutian Daylight Time",
+            ("AKST", _) => "Alaska Standard Time",
+            ("AKDT", _) => "Alaska Daylight Time",
+            ("PST", -8) => "Pacific Standard Time",
+            ("PDT", -7) => "Pacific Daylight Time",
+            ("MST", -7) => "Mountain Standard Time",
+            ("MDT", -6) => "Mountain Daylight Time",
+            ("CST", -6) => "Central Standard Time",
+            ("CDT", -5) => "Central Daylight Time",
+            ("EST", -5) => "Eastern Standard Time",
+            ("EDT", -4) => "Eastern Daylight Time",
+            ("AST", -4) => "Atlantic Standard Time",
+            ("ADT", -3) => "Atlantic Daylight Time",
+            ("NST", -3) => "Newfoundland Standard Time",
+            ("NDT", -2) => "Newfoundland Daylight Time",
+            // The database gives these only a number.
+            _ => match (zone.iana_name()?, hours) {
+                ("America/Sao_Paulo", -3) => "Brasilia Standard Time",
+                ("America/Argentina/Buenos_Aires" | "America/Buenos_Aires", -3) => "Argentina Standard Time",
+                ("America/Bogota", -5) => "Colombia Standard Time",
+                ("America/Lima", -5) => "Peru Standard Time",
+                ("America/Santiago", -4) => "Chile Standard Time",
+                ("America/Santiago", -3) => "Chile Summer Time",
+                ("Asia/Riyadh" | "Asia/Baghdad" | "Asia/Qatar", 3) => "Arabian Standard Time",
+                ("Asia/Tehran", 3) => "Iran Standard Time",
+                ("Asia/Dubai", 4) => "Gulf Standard Time",
+                ("Asia/Kathmandu", 5) => "Nepal Time",
+                ("Asia/Dhaka", 6) => "Bangladesh Standard Time",
+                ("Asia/Bangkok" | "Asia/Ho_Chi_Minh", 7) => "Indochina Time",
+                ("Asia/Kuala_Lumpur", 8) => "Malaysia Time",
+                ("Asia/Singapore", 8) => "Singapore Standard Time",
+                _ => return None,
+            },
+        })
+    })
+}
