@@ -48,6 +48,11 @@ pub trait Host: Any {
         true
     }
 
+    /// Called before `Atomics.wait` blocks, so that buffered output can be written.
+    fn before_blocking(&self, _vm: &Vm) -> Completion<()> {
+        Ok(())
+    }
+
     /// For `Atomics.waitAsync`. Calls `done` in a task of its own once the result has been called or
     /// the timeout has passed, whichever is first. Dropping the result gives up the wait.
     fn begin_wait(&self, vm: &Vm, _timeout: Option<Duration>, _done: WaitCallback) -> Completion<Wake> {

@@ -5,7 +5,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use pancake_eval::{Completion, Host, Module, ModuleRequest, Object, Rejection, SourceFile, Stop, Vm};
+use pancake_eval::{
+    Completion, Host, Module, ModuleRequest, Object, Rejection, SourceFile, Stop, Vm, WaitCallback, Wake,
+};
 
 use crate::api::process::lifecycle::Lifecycle;
 use crate::api::test262::Agents;
@@ -89,5 +91,14 @@ impl Host for State {
 
     fn can_block(&self) -> bool {
         self.options.can_block
+    }
+
+    fn before_blocking(&self, vm: &Vm) -> Completion<()> {
+        self.flush(vm)
+    }
+
+    fn begin_wait(&self, vm: &Vm, timeout: Option<Duration>, done: WaitCallback) -> Completion<Wake> {
+        // In Node a wait does not keep the program alive. test262's agents rely on one that does.
+        self.event_loop.begin_wait(vm, timeout, self.options.test262_host, done)
     }
 }

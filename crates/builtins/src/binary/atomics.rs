@@ -152,6 +152,7 @@ fn wait(vm: &Vm, call: Call) -> Completion<Value> {
     if !vm.host().can_block() {
         return Err(vm.type_error("Atomics.wait cannot be called in this context"));
     }
+    vm.host().before_blocking(vm)?;
     waiting::block(vm, location, expected, timeout).map(Outcome::to_value)
 }
 

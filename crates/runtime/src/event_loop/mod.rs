@@ -14,6 +14,7 @@ mod rejections;
 mod task;
 mod timer_lists;
 mod timers;
+mod waits;
 
 use std::rc::Rc;
 use std::time::Duration;
@@ -96,6 +97,10 @@ impl EventLoop {
     }
 
     fn has_ready_work(&self, vm: &Vm) -> bool {
+        if self.operations.has_unreferenced() {
+            // The loop would not wait for these, but must run the ones that have finished.
+            self.operations.receive(vm);
+        }
         self.immediates.keep_alive()
             || !(self.pending.is_empty() && self.closing.is_empty() && self.operations.completed.is_empty())
             || vm.has_cleanup_work()

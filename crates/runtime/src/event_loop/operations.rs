@@ -2,6 +2,7 @@
 //!
 //! What must stay true:
 //! - An operation keeps the loop alive until its callback has run, once, in a poll phase.
+//!   An unreferenced one does so only from when it finishes.
 //! - The operations of one stream take effect and complete in the order they were started.
 //! - A program that neither sleeps nor starts an operation makes no poller and no thread.
 
@@ -17,7 +18,7 @@ use std::time::Duration;
 
 use mio::{Events, Poll, Token, Waker};
 use pancake_eval::{Completion, ErrorKind, Thrown, Vm};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pool::{Job, Pool};
 use super::{Callback, EventLoop, Queue};
@@ -82,6 +83,7 @@ impl System {
 pub struct Operations {
     system: OnceCell<System>,
     in_flight: RefCell<FxHashMap<u64, Operation>>,
+    unreferenced: RefCell<FxHashSet<u64>>,
     /// For each stream that has an operation running, the work that waits behind it.
     backlogs: RefCell<FxHashMap<StreamId, VecDeque<Job>>>,
     last_id: Cell<u64>,
@@ -93,6 +95,7 @@ impl Default for Operations {
         Operations {
             system: OnceCell::new(),
             in_flight: RefCell::default(),
+            unreferenced: RefCell::default(),
             backlogs: RefCell::default(),
             last_id: Cell::new(0),
             completed: Queue::new("completion"),
@@ -138,8 +141,17 @@ impl Operations {
         }
     }
 
+    /// How many the loop waits for.
     pub fn in_flight(&self) -> usize {
-        self.in_flight.borrow().len()
+        self.in_flight.borrow().len() - self.unreferenced.borrow().len()
+    }
+
+    pub fn unreference<T>(&self, completer: &Completer<T>) {
+        self.unreferenced.borrow_mut().insert(completer.id);
+    }
+
+    pub fn has_unreferenced(&self) -> bool {
+        !self.unreferenced.borrow().is_empty()
     }
 
     /// Whether something cut the sleep short.
@@ -153,9 +165,10 @@ impl Operations {
 
     /// Queues the callbacks of the operations that have finished.
     pub fn receive(&self, vm: &Vm) {
-        let Some(system) = self.system.get().filter(|_| self.in_flight() > 0) else { return };
+        let Some(system) = self.system.get().filter(|_| !self.in_flight.borrow().is_empty()) else { return };
         for (id, outcome) in system.inbox.try_iter() {
             let operation = self.in_flight.borrow_mut().remove(&id).expect("an operation completes once");
+            self.unreferenced.borrow_mut().remove(&id);
             if let Some(stream) = operation.stream {
                 let mut backlogs = self.backlogs.borrow_mut();
                 match backlogs.get_mut(&stream).and_then(VecDeque::pop_front) {
