@@ -26,7 +26,9 @@ impl Frame {
         }
         self.make_current();
         self.open(1 + argument_count.min(code.entry.parameters.get()), code.entry.slots.get());
-        Ok(self.returned(code.entry.node.get().run(self)?))
+        let node =
+            if self.slot(0).raw().is_object() { &code.entry.node_for_objects } else { &code.entry.node };
+        Ok(self.returned(node.get().run(self)?))
     }
 
     /// The value of a body that ended with `word`.

@@ -93,6 +93,8 @@ impl Link<Unit> {
 /// What a call needs to know.
 pub(crate) struct Entry {
     pub node: Cell<Node>,
+    /// The same, or past a sloppy function's coercion of `this`, for when that is an object.
+    pub node_for_objects: Cell<Node>,
     /// The arguments to keep, and the slots to make. A node that sets its frame up itself has
     /// `u32::MAX` and 0.
     pub parameters: Cell<u32>,
@@ -147,6 +149,7 @@ impl Code {
         Link::new(Code {
             entry: Entry {
                 node: Cell::new(Node::unbuilt()),
+                node_for_objects: Cell::new(Node::unbuilt()),
                 parameters: Cell::new(u32::MAX),
                 slots: Cell::new(0),
             },

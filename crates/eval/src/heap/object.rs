@@ -246,25 +246,9 @@ impl ObjectCell {
         inline.get(index as usize).unwrap_or_else(|| &self.spilled_slots()[index as usize - inline.len()])
     }
 
-    /// The distance in bytes from the object to an inline slot, for [`Self::cached_slot`].
-    pub(crate) fn inline_offset(index: u32) -> usize {
-        size_of::<ObjectCell>() + index as usize * 8
-    }
-
-    /// The slot that a cache found for this object's shape. With a `mask` of all ones the offset is
-    /// from the object; with zero it is the address of a slot of a watched object.
     #[inline(always)]
-    pub(crate) fn cached_slot(&self, mask: usize, offset: usize) -> &Field {
-        // SAFETY: the shape fixes the inline slots, and caches are flushed before a watched slot moves.
-        unsafe { &*(((self.header.address() & mask) + offset) as *const Field) }
-    }
-
-    /// The spilled slot that a cache found for this object's shape.
-    #[inline(always)]
-    pub(crate) fn cached_spilled_slot(&self, index: usize) -> &Field {
-        debug_assert!(index < self.spilled_slots().len());
-        // SAFETY: an object has all the slots of its shape.
-        unsafe { self.spill.get().0.add(index).as_ref() }
+    pub(super) fn spill_address(&self) -> usize {
+        self.spill.get().words() as usize
     }
 
     #[inline(always)]

@@ -22,10 +22,9 @@ impl ObjectCell {
         if let Some((slot, attributes)) = self.dictionary_slot(key) {
             return (!attributes.is_accessor()).then(|| self.slot(slot).raw());
         }
-        match lookup::for_reading(self, key) {
-            Finding::Data(location) => Some(location.of(self).raw()),
-            Finding::Absent => Some(Raw::UNDEFINED),
-            _ => self.is_array_length(key).then(|| Raw::unsigned(self.array_length())),
+        match lookup::for_reading(self, key).value_location() {
+            Some(location) => Some(location.of(self).raw()),
+            None => self.is_array_length(key).then(|| Raw::unsigned(self.array_length())),
         }
     }
 

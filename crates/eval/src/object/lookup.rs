@@ -6,50 +6,17 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::storage::MAX_SHARED_KEYS;
 use super::{Attributes, Family, Shape};
-use crate::heap::{Link, ObjectCell, Raw, flag};
-use crate::{Field, Tracer};
-
-/// Where a value is, for an object of some shape.
-#[derive(Clone, Copy)]
-pub(crate) enum Location {
-    /// Bytes from the object.
-    Inline(u32),
-    Spilled(u32),
-    /// A slot of a watched object.
-    Fixed(&'static Field),
-}
-
-impl Location {
-    pub fn own(shape: &Shape, slot: u32) -> Location {
-        match slot.checked_sub(shape.inline_capacity.into()) {
-            Some(index) => Location::Spilled(index),
-            None => Location::Inline(ObjectCell::inline_offset(slot) as u32),
-        }
-    }
-
-    fn fixed(holder: &'static ObjectCell, slot: u32) -> Location {
-        Location::Fixed(holder.slot(slot))
-    }
-
-    #[inline(always)]
-    pub fn of(self, object: &ObjectCell) -> &Field {
-        match self {
-            Location::Inline(offset) => object.cached_slot(usize::MAX, offset as usize),
-            Location::Spilled(index) => object.cached_spilled_slot(index as usize),
-            Location::Fixed(field) => field,
-        }
-    }
-}
+use crate::Tracer;
+use crate::heap::{Link, Location, ObjectCell, Raw, flag};
 
 /// What reading or writing a key comes to.
 #[derive(Clone, Copy)]
 pub(crate) enum Finding {
     Data(Location),
     Accessor(Location),
-    /// Reading only.
-    Absent,
+    /// Reading only. The location holds `undefined`.
+    Absent(Location),
     /// Writing only: the key is new, and gives the object this shape. The object's own flags must
     /// still allow that.
     Add(Link<Shape>),
@@ -60,15 +27,17 @@ pub(crate) enum Finding {
 impl Finding {
     /// Whether a key that was looked up for reading exists, if that is known.
     pub fn is_present(self) -> Option<bool> {
-        (!matches!(self, Finding::Unknown)).then_some(!matches!(self, Finding::Absent))
+        (!matches!(self, Finding::Unknown)).then_some(!matches!(self, Finding::Absent(_)))
+    }
+
+    /// Where the value is, if reading needs no call.
+    #[inline(always)]
+    pub fn value_location(self) -> Option<Location> {
+        if let Finding::Data(location) | Finding::Absent(location) = self { Some(location) } else { None }
     }
 
     pub fn depends_on_prototypes(self) -> bool {
-        !matches!(
-            self,
-            Finding::Data(Location::Inline(_) | Location::Spilled(_))
-                | Finding::Accessor(Location::Inline(_) | Location::Spilled(_))
-        )
+        !matches!(self, Finding::Data(own) | Finding::Accessor(own) if own.as_fixed().is_none())
     }
 }
 
@@ -99,7 +68,7 @@ pub(crate) fn find_inherited(
         }
         holder.set_flags(flag::WATCHED);
         if let Some((slot, attributes)) = holder.shape().find(key) {
-            return Ok(Some((Location::fixed(holder, slot), attributes)));
+            return Ok(Some((Location::fixed(holder.slot(slot)), attributes)));
         }
         next = holder.shape().prototype();
     }
@@ -110,13 +79,15 @@ pub(crate) fn readable(found: Result<Option<(Location, Attributes)>, ()>) -> Fin
     match found {
         Ok(Some((location, attributes))) if attributes.is_accessor() => Finding::Accessor(location),
         Ok(Some((location, _))) => Finding::Data(location),
-        Ok(None) => Finding::Absent,
+        Ok(None) => Finding::Absent(Location::absent()),
         Err(()) => Finding::Unknown,
     }
 }
 
 fn find_own(object: &ObjectCell, key: Raw) -> Option<(Location, Attributes)> {
-    object.find_slot(key).map(|(slot, attributes)| (Location::own(&object.shape(), slot), attributes))
+    object
+        .find_slot(key)
+        .map(|(slot, attributes)| (Location::own(object.shape().inline_capacity, slot), attributes))
 }
 
 fn find_for_reading(object: &ObjectCell, key: Raw) -> Finding {
@@ -177,7 +148,7 @@ thread_local! {
     /// Entries of an earlier epoch are void.
     static EPOCH: Cell<u64> = const { Cell::new(1) };
     static TABLE: [Cell<Entry>; TABLE_SIZE] = const {
-        [const { Cell::new(Entry { shape: 0, key: 0, epoch: 0, finding: Finding::Data(Location::Inline(0)) }) }; TABLE_SIZE]
+        [const { Cell::new(Entry { shape: 0, key: 0, epoch: 0, finding: Finding::Data(Location::UNUSED) }) }; TABLE_SIZE]
     };
     /// Each with the cell whose memory it is in.
     static DEPENDENTS: RefCell<Vec<(&'static dyn Dependent, Raw)>> = const { RefCell::new(Vec::new()) };
@@ -225,7 +196,6 @@ pub(crate) fn for_reading(object: &ObjectCell, key: Raw) -> Finding {
 
 #[inline]
 pub(crate) fn for_writing(object: &ObjectCell, key: Raw, max_shared_keys: u32) -> Finding {
-    debug_assert!(max_shared_keys <= MAX_SHARED_KEYS);
     remembered(object, key.bits() | 1, || find_for_writing(object, key, max_shared_keys))
 }
 

@@ -20,7 +20,7 @@ pub(crate) use property::Accessor;
 pub use property::{Attributes, Content, Descriptor, Property};
 pub(crate) use shape::{Family, KnownShape, Shape, prototype_word};
 pub use shortcuts::{Assumptions, Layout};
-pub(crate) use storage::{MAX_SHARED_COMPUTED_KEYS, MAX_SHARED_KEYS};
+pub(crate) use storage::{MAX_SHARED_COMPUTED_KEYS, MAX_SHARED_KEYS, MAX_SHARED_NAMED_KEYS};
 pub use typed_array::{ArrayBuffer, TypedArray};
 pub use wrapper::Wrapper;
 

@@ -2,8 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::lookup::{self, Location};
-use super::{Accessor, Shape};
+use super::{Accessor, Shape, lookup};
 use crate::heap::{CellKind, Link, ObjectCell, Raw};
 use crate::{Field, Handle, Key, NativeFn, Object, Payload, Value, Word, trace_fields};
 
@@ -92,11 +91,8 @@ impl Assumptions {
     }
 
     fn watch(&self, object: &Object, key: &Key, is_accessor: bool) -> Option<Raw> {
-        let Ok(Some((Location::Fixed(slot), found))) =
-            lookup::find_inherited(object.word().as_object(), key.word())
-        else {
-            return None;
-        };
+        let (location, found) = lookup::find_inherited(object.word().as_object(), key.word()).ok()??;
+        let slot = location.as_fixed()?;
         self.slots.borrow_mut().push((slot, slot.raw()));
         (found.is_accessor() == is_accessor).then(|| slot.raw())
     }

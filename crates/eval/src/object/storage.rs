@@ -8,6 +8,8 @@ use crate::{Key, Value, Word, key};
 
 /// An object that gains more keys than this is a dictionary.
 pub(crate) const MAX_SHARED_KEYS: u32 = 128;
+/// The same for keys that the source names, which suggest a large class.
+pub(crate) const MAX_SHARED_NAMED_KEYS: u32 = 1000;
 /// The same for computed keys in a new order, which suggest that the object is used as a map.
 pub(crate) const MAX_SHARED_COMPUTED_KEYS: u32 = 12;
 

@@ -1,7 +1,7 @@
 //! <https://tc39.es/ecma262/#sec-operations-on-iterator-objects>
 
 use crate::heap::{CellKind, Link, ObjectCell, Raw};
-use crate::object::lookup::{self, Finding, Location};
+use crate::object::lookup::{self, Finding};
 use crate::object::{Family, Shape};
 use crate::{
     Attributes, Completion, Core, Field, Object, RealmData, Thrown, Value, Vm, WellKnown, Word, key,
@@ -52,11 +52,9 @@ impl Link<RealmData> {
             find(Core::ArrayIteratorPrototype, key!("next")),
             find(Core::ArrayIteratorPrototype, key!("return")),
         ) {
-            (
-                Finding::Data(Location::Fixed(method)),
-                Finding::Data(Location::Fixed(next)),
-                Finding::Absent,
-            ) => Some((method, next)),
+            (Finding::Data(method), Finding::Data(next), Finding::Absent(_)) => {
+                method.as_fixed().zip(next.as_fixed())
+            }
             _ => None,
         };
         self.array_iteration.set(ArrayIteration { epoch: lookup::epoch(), methods });

@@ -3,9 +3,10 @@
 use pancake_parser::ast::{self, Function, Holder, Kind, NodeId, Place, Script, Slot, StringId};
 
 use super::chains::Chains;
+use super::elements::Index;
 use super::node::{Argument, Node, Operation};
 use super::properties::Get;
-use super::sink::{Sink, emit};
+use super::sink::{Next, Sink, emit};
 use super::variables::{Captured, Constant, Int, Linked, Local};
 use crate::call::Flow;
 use crate::code::{Code, Unit};
@@ -26,6 +27,8 @@ pub(super) struct Builder {
     pub known_records: Vec<(Slot, Raw)>,
     pub frame_size: u32,
     pub chains: Chains,
+    /// The node that coerces `this`, and what follows it.
+    pub coercion: Option<(Node, Next)>,
     depth: u32,
     /// The native stack ran out, so the tree is not to be used.
     pub is_incomplete: bool,
@@ -39,6 +42,7 @@ pub(super) enum Operand {
     Linked(Linked),
     Captured(Captured),
     Field(Get<Local>),
+    Index(Index),
     Node(Node),
 }
 
@@ -129,6 +133,7 @@ impl Builder {
             known_records: Vec::new(),
             frame_size: code.function().slot_count,
             chains: Chains::default(),
+            coercion: None,
             depth: 0,
             is_incomplete: false,
         }
@@ -228,6 +233,7 @@ impl Builder {
             Operand::Linked(linked) => emit!(self, sink, linked, Store, Branch),
             Operand::Captured(captured) => emit!(self, sink, captured, Store, Branch),
             Operand::Field(field) => emit!(self, sink, field, Store, Branch),
+            Operand::Index(index) => self.consume(index.general, sink),
             Operand::Node(node) => self.consume(node, sink),
         }
     }

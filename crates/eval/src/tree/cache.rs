@@ -9,9 +9,9 @@ use pancake_parser::ast::NodeId;
 
 use super::builder::Builder;
 use crate::call::Flow;
-use crate::heap::{Frame, Link, ObjectCell, Raw, flag};
-use crate::object::lookup::{self, Dependent, Finding, Location};
-use crate::object::{Accessor, MAX_SHARED_KEYS, Shape};
+use crate::heap::{Frame, Link, Location, ObjectCell, Raw, flag};
+use crate::object::lookup::{self, Dependent, Finding};
+use crate::object::{Accessor, MAX_SHARED_NAMED_KEYS, Shape};
 use crate::{Completion, Key, Trace, Tracer, Value, Word};
 
 const WAYS: usize = 4;
@@ -26,7 +26,7 @@ pub(crate) struct Cache {
     shape: Cell<Option<Raw>>,
     offset: Cell<usize>,
     mask: Cell<usize>,
-    /// Or else the shape for which `offset` is the index of a spilled slot.
+    /// Or else the shape for which `offset` is that of a spilled slot.
     spilled_shape: Cell<Option<Raw>>,
     /// For a write, the shape that adding the key gives.
     grown: Cell<Option<Link<Shape>>>,
@@ -171,19 +171,14 @@ impl Cache {
 
     /// Puts a finding in the node, if it is of a kind that can be.
     fn make_newest(&self, shape: Raw, finding: Finding) -> bool {
-        thread_local!(static UNDEFINED: &'static crate::Field = Box::leak(Box::default()));
         let (location, grown) = match finding {
-            Finding::Data(location) => (location, None),
-            Finding::Absent => (Location::Fixed(UNDEFINED.with(|field| *field)), None),
-            Finding::Add(grown) => (Location::own(&grown, grown.len() - 1), Some(grown)),
-            Finding::Accessor(_) | Finding::Unknown => return false,
+            Finding::Data(location) | Finding::Absent(location) => (location, None),
+            Finding::Add(grown) if grown.len() <= grown.inline_capacity.into() => {
+                (Location::own(grown.inline_capacity, grown.len() - 1), Some(grown))
+            }
+            _ => return false,
         };
-        let (mask, offset) = match location {
-            Location::Spilled(_) if grown.is_some() => return false,
-            Location::Inline(offset) | Location::Spilled(offset) => (usize::MAX, offset as usize),
-            Location::Fixed(field) => (0, std::ptr::from_ref(field) as usize),
-        };
-        let is_spilled = matches!(location, Location::Spilled(_));
+        let ((mask, offset), is_spilled) = (location.mask_and_offset(), location.is_spilled());
         self.shape.set((!is_spilled).then_some(shape));
         self.spilled_shape.set(is_spilled.then_some(shape));
         self.mask.set(mask);
@@ -211,18 +206,21 @@ impl Cache {
     /// Checks the older shapes with no native frame, as that is all that most calls need.
     #[inline(never)]
     pub(super) fn read_slowly(&'static self, frame: Frame, target: Raw) -> Flow {
-        let known = match target.as_object() {
-            Some(object) if self.is_full.get() => lookup::known_for_reading(object, self.key.get()),
-            Some(object) => self.older(object.shape().raw()),
-            None if target.is_string() => self.older(STRINGS),
-            None => None,
-        };
-        match (known, target.as_object()) {
-            (Some(Finding::Data(Location::Fixed(field))), _) => Ok(field.raw()),
-            (Some(Finding::Data(location)), Some(object)) => Ok(location.of(object).raw()),
-            (Some(Finding::Absent), _) => Ok(Raw::UNDEFINED),
-            _ => self.read_fully(frame, target),
+        if let Some(object) = target.as_object() {
+            let known = match self.is_full.get() {
+                true => lookup::known_for_reading(object, self.key.get()),
+                false => self.older(object.shape().raw()),
+            };
+            if let Some(location) = known.and_then(Finding::value_location) {
+                return Ok(location.of(object).raw());
+            }
+        } else if target.is_string()
+            && let Some(field) =
+                self.older(STRINGS).and_then(Finding::value_location).and_then(Location::as_fixed)
+        {
+            return Ok(field.raw());
         }
+        self.read_fully(frame, target)
     }
 
     #[inline(never)]
@@ -230,14 +228,13 @@ impl Cache {
         let (vm, key) = (frame.at(self.position), self.key.get());
         if let Some(object) = target.as_object() {
             match self.finding(frame, object, || lookup::for_reading(object, key)) {
-                Finding::Data(location) => return Ok(location.of(object).raw()),
-                Finding::Absent => return Ok(Raw::UNDEFINED),
+                Finding::Data(location) | Finding::Absent(location) => return Ok(location.of(object).raw()),
                 Finding::Accessor(location) => return vm.call_getter(location.of(object).raw(), target),
                 Finding::Add(_) | Finding::Unknown => {}
             }
         } else if target.is_string() && !self.is_full.get() && key != crate::key!("length").word() {
             let prototype = frame.closure().code.realm.prototype_of_primitive(target);
-            if let finding @ (Finding::Data(_) | Finding::Absent) =
+            if let finding @ (Finding::Data(_) | Finding::Absent(_)) =
                 lookup::readable(lookup::find_inherited(prototype, key))
             {
                 self.remember_for_strings(frame, finding);
@@ -266,7 +263,8 @@ impl Cache {
     #[inline(never)]
     fn write_slowly(&'static self, frame: Frame, target: Raw, value: Raw, strict: bool) -> Flow {
         if let Some(object) = target.as_object() {
-            match self.finding(frame, object, || lookup::for_writing(object, self.key.get(), MAX_SHARED_KEYS))
+            match self
+                .finding(frame, object, || lookup::for_writing(object, self.key.get(), MAX_SHARED_NAMED_KEYS))
             {
                 Finding::Data(location) => {
                     location.of(object).set_raw(value);

@@ -221,7 +221,14 @@ impl Builder {
         macro_rules! calling {
             ($callee:expr) => {{
                 let callee = $callee;
-                by_count!(|arguments| emit!(self, sink, Call { callee, arguments, site }, Then, Store))
+                by_count!(|arguments| emit!(
+                    self,
+                    sink,
+                    Call { callee, arguments, site },
+                    Then,
+                    Store,
+                    Branch
+                ))
             }};
         }
         let prototype = self.cache(key!("prototype").word(), id);

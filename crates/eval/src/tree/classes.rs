@@ -10,9 +10,9 @@ use super::node::{Argument, Node, Operation};
 use super::sink::{Sink, emit};
 use crate::call::Flow;
 use crate::function::function_name;
-use crate::heap::{Frame, ObjectCell, Raw};
+use crate::heap::{Frame, Location, ObjectCell, Raw};
 use crate::object::MAX_SHARED_KEYS;
-use crate::object::lookup::{Finding, Location};
+use crate::object::lookup::Finding;
 use crate::{Attributes, Completion, Core, JsString, Key, Object, Symbol, Thrown, Value, Vm, Word, key};
 
 /// <https://tc39.es/ecma262/#sec-runtime-semantics-classdefinitionevaluation>, as far as the prototype.
@@ -63,7 +63,7 @@ impl Cache {
                 if adding {
                     Finding::Unknown
                 } else {
-                    Finding::Data(Location::own(&shape, slot))
+                    Finding::Data(Location::own(shape.inline_capacity, slot))
                 }
             }
             None if adding && !shape.is_dictionary() && shape.len() < MAX_SHARED_KEYS => {

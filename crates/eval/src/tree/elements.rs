@@ -1,35 +1,35 @@
 //! `object[key]`, read and assigned. The fast cases are dense elements and typed arrays.
 
-use pancake_parser::ast::NodeId;
+use pancake_parser::ast::{BinaryOperator, Kind, NodeId};
 
-use super::builder::{Builder, after, both, specialize};
+use super::builder::{Builder, Operand, after, both, specialize};
 use super::node::{Argument, Node, Operation};
 use super::sink::{Sink, emit};
 use crate::call::Flow;
 use crate::heap::{CellKind, Frame, Raw, flag};
 use crate::object::MAX_SHARED_COMPUTED_KEYS;
 use crate::value::single_unit;
-use crate::{Completion, Key, Value, Vm};
+use crate::{Completion, Field, Key, Value, Vm};
 
 #[inline(always)]
 fn quick_element(target: Raw, key: Raw) -> Option<Raw> {
     let (object, index) = (target.as_object()?, key.as_int()? as u32 as usize);
-    match object.dense_element(index) {
-        Some(element) if object.kind() <= CellKind::Native => Some(element.raw()),
-        _ => object.as_typed_array()?.try_to_read(index),
+    if object.kind() <= CellKind::Native {
+        return object.dense_element(index).map(Field::raw);
     }
+    object.as_typed_array()?.try_to_read(index)
 }
 
 #[inline(always)]
 fn quick_set_element(target: Raw, key: Raw, value: Raw) -> Option<()> {
     let (object, index) = (target.as_object()?, key.as_int()? as u32 as usize);
-    match object.dense_element(index) {
-        Some(element) if object.kind() <= CellKind::Native && !object.has_any(flag::FROZEN) => {
-            element.set_raw(value)
-        }
-        _ => object.as_typed_array()?.try_to_write(index, value)?,
+    if object.kind() <= CellKind::Native {
+        return object
+            .dense_element(index)
+            .filter(|_| !object.has_any(flag::FROZEN))
+            .map(|slot| slot.set_raw(value));
     }
-    Some(())
+    object.as_typed_array()?.try_to_write(index, value)
 }
 
 /// The key for a primitive, if that needs no conversion to a string.
@@ -105,6 +105,32 @@ fn write_slowly(frame: Frame, target: Raw, key: Raw, value: Raw, at: Assignment)
     Ok(value.into_raw())
 }
 
+/// A key of the form `(local + constant) >> constant`, where either part may be left out: the
+/// neighbours of an index, and the addresses of code that is compiled to JavaScript.
+pub(super) struct Index {
+    slot: u32,
+    offset: i32,
+    shift: u32,
+    /// The same expression, for when the local is no int32.
+    pub general: Node,
+}
+
+impl Operation for Index {
+    const IS_LEAF: bool = true;
+
+    #[inline(always)]
+    fn quick(&'static self, frame: Frame) -> Option<Raw> {
+        Some(Raw::int(
+            frame.slot(self.slot).raw().as_int()?.checked_add(self.offset)?.wrapping_shr(self.shift),
+        ))
+    }
+
+    #[inline(always)]
+    fn run(&'static self, frame: Frame) -> Flow {
+        self.general.run(frame)
+    }
+}
+
 struct GetKeyed<T, K> {
     object: T,
     key: K,
@@ -177,11 +203,30 @@ pub(super) fn keyed_method(
 }
 
 impl Builder {
+    /// The left operand and the right, if the node is this operator with an int32 on its right.
+    fn with_int(&self, id: NodeId, operator: BinaryOperator) -> Option<(NodeId, i32)> {
+        let &[left, right] = self.children(id) else { return None };
+        (self.kind(id) == Kind::Binary(operator)).then(|| Some((left, self.constant(right)?.as_int()?)))?
+    }
+
+    fn key_operand(&mut self, id: NodeId, later: &[NodeId]) -> Operand {
+        let (sum, shift) = self.with_int(id, BinaryOperator::ShiftRight).unwrap_or((id, 0));
+        let negated = |(left, int): (NodeId, i32)| Some((left, int.checked_neg()?));
+        let difference = || self.with_int(sum, BinaryOperator::Subtract).and_then(negated);
+        let (local, offset) = self.with_int(sum, BinaryOperator::Add).or_else(difference).unwrap_or((sum, 0));
+        match self.slot_read_by(local).filter(|_| local != id) {
+            Some(slot) => {
+                Operand::Index(Index { slot, offset, shift: shift as u32, general: self.value(id) })
+            }
+            None => self.operand_before(id, later),
+        }
+    }
+
     pub fn get_keyed(&mut self, id: NodeId, sink: Sink) -> Node {
         let ([object, key], position) = (self.fixed_children(id), self.position(id));
-        let (object, key) = (self.operand_before(object, &[key]), self.operand(key));
+        let (object, key) = (self.operand_before(object, &[key]), self.key_operand(key, &[]));
         specialize!(self, object, [Local, Constant, Linked, Captured, Field], |object| {
-            specialize!(self, key, [Local, Int, Field], |key| emit!(
+            specialize!(self, key, [Local, Int, Field, Index], |key| emit!(
                 self,
                 sink,
                 GetKeyed { object, key, position },
@@ -193,12 +238,12 @@ impl Builder {
     pub fn set_keyed(&mut self, id: NodeId, strict: bool, sink: Sink) -> Node {
         let ([object, key, value], at) =
             (self.fixed_children(id), Assignment { position: self.position(id), strict });
-        let (object, key) = (self.operand_before(object, &[key, value]), self.operand_before(key, &[value]));
+        let (object, key) = (self.operand_before(object, &[key, value]), self.key_operand(key, &[value]));
         let value = self.operand(value);
         specialize!(self, object, [Local, Constant, Linked, Field], |object| specialize!(
             self,
             key,
-            [Local, Int],
+            [Local, Int, Index],
             |key| {
                 specialize!(self, value, [Local, Int], |value| emit!(
                     self,

@@ -45,6 +45,10 @@ impl Operation for Unbuilt {
             code.entry.parameters.set(function.parameter_count);
             code.entry.slots.set(builder.frame_size);
         }
+        let skipped = builder.coercion.filter(|&(coercion, _)| coercion == code.entry.node.get());
+        code.entry
+            .node_for_objects
+            .set(skipped.map_or(code.entry.node.get(), |(_, next)| builder.as_node(next)));
         charge(code.arena.size());
         frame.enter(closure, frame.argument_count())
     }

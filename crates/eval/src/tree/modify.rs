@@ -140,7 +140,8 @@ fn with_object<T: Operation>(object: &'static T, frame: Frame, work: impl FnOnce
 /// Writes the new value, keeping the result alive if that is another cell.
 #[inline(always)]
 fn write_back((new, result): (Raw, Raw), write: impl FnOnce(Raw) -> Flow) -> Flow {
-    result.held_during(|| write(new)).map(|_| result)
+    if result == new || !result.is_cell() { write(new) } else { result.held_during(|| write(new)) }
+        .map(|_| result)
 }
 
 struct ModifyProperty<T, C> {
@@ -154,10 +155,15 @@ struct ModifyProperty<T, C> {
 impl<T: Operation, C: Change> Operation for ModifyProperty<T, C> {
     #[inline(always)]
     fn run(&'static self, frame: Frame) -> Flow {
-        with_object(&self.object, frame, |object| {
-            let changed = self.change.apply(frame, self.reading.read(frame, object)?)?;
-            write_back(changed, |new| self.writing.write(frame, object, new, self.strict))
-        })
+        with_object(
+            &self.object,
+            frame,
+            #[inline(always)]
+            |object| {
+                let changed = self.change.apply(frame, self.reading.read(frame, object)?)?;
+                write_back(changed, |new| self.writing.write(frame, object, new, self.strict))
+            },
+        )
     }
 }
 

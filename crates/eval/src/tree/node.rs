@@ -55,7 +55,7 @@ struct Stored<T> {
 }
 
 /// A thin pointer to an entry point and the operation that follows it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Node(NonNull<EntryPoint>);
 
 /// # Safety
@@ -86,7 +86,7 @@ pub(super) struct Argument(usize);
 
 impl Argument {
     pub fn slot(index: u32) -> Argument {
-        Argument((index as usize) << 3 | 1)
+        Argument((index as usize) << 32 | 1)
     }
 
     pub fn node(node: Node) -> Argument {
@@ -96,7 +96,7 @@ impl Argument {
     #[inline(always)]
     pub fn get(self, frame: Frame) -> Flow {
         if self.0 & 1 != 0 {
-            return Ok(frame.slot((self.0 >> 3) as u32).raw());
+            return Ok(frame.slot((self.0 >> 32) as u32).raw());
         }
         // SAFETY: an even word is the address of a node.
         Node(unsafe { NonNull::new_unchecked(self.0 as *mut EntryPoint) }).run(frame)

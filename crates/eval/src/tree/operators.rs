@@ -6,7 +6,7 @@ use pancake_parser::ast::{BinaryOperator, Kind, LogicalOperator, NodeId, UnaryOp
 use super::builder::{Builder, Operand, both, specialize};
 use super::node::{Argument, Node, Operation};
 use super::sink::{Next, Sink, emit};
-use super::variables::Linked;
+use super::variables::{Constant, Linked};
 use crate::call::Flow;
 use crate::heap::{Frame, Raw};
 use crate::ops::{on_bits, on_numbers};
@@ -49,15 +49,26 @@ fn bits_of(value: Raw) -> Option<i32> {
         .or_else(|| value.as_number().filter(|number| number.abs() < 9e18).map(|number| number as i64 as i32))
 }
 
+#[inline(always)]
+fn arithmetic(
+    operator: BinaryOperator,
+    a: Raw,
+    b: Raw,
+    exact: impl Fn(i32, i32) -> Option<i32>,
+) -> Option<Raw> {
+    if let Some((a, b)) = a.as_ints(b) {
+        return Some(
+            exact(a, b).map_or_else(|| Raw::double(on_numbers(operator, a.into(), b.into())), Raw::int),
+        );
+    }
+    Some(Raw::double(on_numbers(operator, a.as_number()?, b.as_number()?)))
+}
+
 /// The cases of an operator that need no call. Inlined with a constant operator, it is that one's code.
 #[inline(always)]
 pub(super) fn quick_binary(operator: BinaryOperator, a: Raw, b: Raw) -> Option<Raw> {
     use BinaryOperator::*;
     let numbers = || Some((a.as_number()?, b.as_number()?));
-    let arithmetic = |exact: fn(i32, i32) -> Option<i32>| match a.as_ints(b).and_then(|(a, b)| exact(a, b)) {
-        Some(int) => Some(Raw::int(int)),
-        None => numbers().map(|(a, b)| Raw::double(on_numbers(operator, a, b))),
-    };
     let compare = |ints: fn(&i32, &i32) -> bool, doubles: fn(&f64, &f64) -> bool| match a.as_ints(b) {
         Some((a, b)) => Some(Raw::boolean(ints(&a, &b))),
         None => numbers().map(|(a, b)| Raw::boolean(doubles(&a, &b))),
@@ -66,10 +77,12 @@ pub(super) fn quick_binary(operator: BinaryOperator, a: Raw, b: Raw) -> Option<R
     let is_alike =
         || a.as_ints(b).is_some() || (a.is_object() && b.is_object()) || (a.is_string() && b.is_string());
     match operator {
-        Add => arithmetic(i32::checked_add),
-        Subtract => arithmetic(i32::checked_sub),
+        Add => arithmetic(operator, a, b, i32::checked_add),
+        Subtract => arithmetic(operator, a, b, i32::checked_sub),
         // A zero product may be -0.
-        Multiply => arithmetic(|a, b| a.checked_mul(b).filter(|&product| product != 0 || a | b >= 0)),
+        Multiply => {
+            arithmetic(operator, a, b, |a, b| a.checked_mul(b).filter(|&product| product != 0 || a | b >= 0))
+        }
         Divide if a.as_ints(b).is_some() => numbers().map(|(a, b)| Raw::number(a / b)),
         Divide => numbers().map(|(a, b)| Raw::double(a / b)),
         Remainder => a
@@ -198,21 +211,40 @@ impl<const OPERATOR: usize, T: Operation> Operation for Unary<OPERATOR, T> {
     }
 }
 
-struct Logical {
+/// Whether the left operand of a logical operator is its result.
+#[inline(always)]
+fn decides(operator: LogicalOperator, value: Raw) -> bool {
+    match operator {
+        LogicalOperator::Coalesce => !value.is_nullish(),
+        _ => value.is_truthy() == (operator == LogicalOperator::Or),
+    }
+}
+
+struct Logical<T> {
+    left: T,
+    operator: LogicalOperator,
+    right: Node,
+}
+
+impl<T: Operation> Operation for Logical<T> {
+    #[inline(always)]
+    fn run(&'static self, frame: Frame) -> Flow {
+        let value = self.left.value(frame)?;
+        if decides(self.operator, value) { Ok(value) } else { self.right.run(frame) }
+    }
+}
+
+struct LongLogical {
     operator: LogicalOperator,
     tested: &'static [Argument],
     last: Node,
 }
 
-impl Operation for Logical {
+impl Operation for LongLogical {
     fn run(&'static self, frame: Frame) -> Flow {
         for operand in self.tested {
             let value = operand.get(frame)?;
-            let decides = match self.operator {
-                LogicalOperator::Coalesce => !value.is_nullish(),
-                operator => value.is_truthy() == (operator == LogicalOperator::Or),
-            };
-            if decides {
+            if decides(self.operator, value) {
                 return Ok(value);
             }
         }
@@ -220,7 +252,7 @@ impl Operation for Logical {
     }
 }
 
-/// A condition with more operands than this is one node, instead of a branch for each.
+/// A logical operator with more operands than this is one node, instead of one for each.
 const MOST_BRANCHES: usize = 16;
 
 impl Builder {
@@ -295,7 +327,7 @@ impl Builder {
             }
             (UnaryOperator::TypeOf, _) => self.type_of(id, sink),
             (UnaryOperator::ToPropertyKey, _) if let Kind::String(name) = self.kind(child) => {
-                self.operand_node(Operand::Constant(super::variables::Constant(self.key(name))), sink)
+                self.operand_node(Operand::Constant(Constant(self.key(name))), sink)
             }
             (UnaryOperator::Negate, _) => node!(0),
             (UnaryOperator::BitNot, _) => node!(1),
@@ -306,6 +338,38 @@ impl Builder {
         }
     }
 
+    fn logical_pair(&mut self, left: NodeId, operator: LogicalOperator, right: Node) -> Node {
+        // A test that decides has a known result, so it can be a branch.
+        if self.is_boolean(left) && operator != LogicalOperator::Coalesce {
+            let decided = Next(Some(self.node(Constant(Raw::boolean(operator == LogicalOperator::Or)))));
+            let [yes, no] = if operator == LogicalOperator::Or {
+                [decided, Next(Some(right))]
+            } else {
+                [Next(Some(right)), decided]
+            };
+            return self.expression(left, Sink::Branch(yes, no));
+        }
+        let left = self.operand(left);
+        specialize!(self, left, [Local, Field], |left| self.node(Logical { left, operator, right }))
+    }
+
+    fn is_boolean(&self, id: NodeId) -> bool {
+        use BinaryOperator::*;
+        matches!(
+            self.kind(id),
+            Kind::Unary(UnaryOperator::Not)
+                | Kind::Binary(
+                    Less | LessOrEqual
+                        | Greater
+                        | GreaterOrEqual
+                        | Equal
+                        | NotEqual
+                        | StrictEqual
+                        | StrictNotEqual
+                )
+        )
+    }
+
     pub fn logical(&mut self, operands: &[NodeId], operator: LogicalOperator, sink: Sink) -> Node {
         let (&last, tested) = operands.split_last().expect("it has two or more operands");
         let decided = match (operator, sink) {
@@ -313,9 +377,14 @@ impl Builder {
             | (LogicalOperator::Or, Sink::Branch(decided, _) | Sink::Then(decided)) => Some(decided),
             _ => None,
         };
-        let Some(decided) = decided.filter(|_| operands.len() <= MOST_BRANCHES) else {
+        if operands.len() > MOST_BRANCHES {
             let (tested, last) = (self.arguments(tested), self.value(last));
-            return self.consume(self.node(Logical { operator, tested, last }), sink);
+            return self.consume(self.node(LongLogical { operator, tested, last }), sink);
+        }
+        let Some(decided) = decided else {
+            let last = self.value(last);
+            let whole = tested.iter().rfold(last, |right, &left| self.logical_pair(left, operator, right));
+            return self.consume(whole, sink);
         };
         let last = self.expression(last, sink);
         tested.iter().rfold(last, |undecided, &operand| {

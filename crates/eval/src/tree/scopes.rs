@@ -182,7 +182,11 @@ impl Builder {
                 (record, _) => emit!(self, sink, RenewScope(record), Then),
             },
             Kind::Callee => emit!(self, sink, Callee, Store),
-            Kind::CoerceThis => emit!(self, sink, CoerceThis, Then),
+            Kind::CoerceThis => {
+                let node = emit!(self, sink, CoerceThis, Then);
+                self.coercion = if let Sink::Then(next) = sink { Some((node, next)) } else { None };
+                node
+            }
             Kind::RequireNew => emit!(self, sink, RequireNew, Then),
             Kind::ImportMeta => self.general(id, sink, |vm, frame, []| {
                 let module =
