@@ -95,7 +95,8 @@ impl Intrinsic {
 
 static NO_PROTOTYPE: Intrinsic = Intrinsic::object(&[]);
 
-/// One property of an [`Intrinsic`]. A name such as `@@iterator` means that well-known symbol.
+/// One property of an [`Intrinsic`]. A name such as `@@iterator` means that well-known symbol,
+/// and `@for:name` means `Symbol.for("name")`.
 #[derive(Clone, Copy)]
 pub struct Member {
     name: &'static str,
@@ -262,11 +263,17 @@ impl Realm {
                     .find(|symbol| symbol.name() == name)
                     .expect("`@@` names a well-known symbol")
             });
-            let key = symbol.map_or_else(|| Key::from(member.name), |symbol| symbol.key().clone());
+            let registered = member.name.strip_prefix("@for:");
+            let key = match (symbol, registered) {
+                (Some(symbol), _) => symbol.key().clone(),
+                (_, Some(name)) => Key::from(&self.vm().registered_symbol(&name.into())),
+                _ => Key::from(member.name),
+            };
             let function = |prefix: &str, length, function, captures| {
                 let name = match (symbol, key.as_name()) {
                     (Some(symbol), _) => format!("{prefix}[Symbol.{}]", symbol.name()).as_str().into(),
                     (_, Some(name)) if prefix.is_empty() => name.clone(),
+                    _ if let Some(name) = registered => format!("{prefix}[{name}]").as_str().into(),
                     _ => format!("{prefix}{}", member.name).as_str().into(),
                 };
                 let realm = Link::of(self);

@@ -23,8 +23,12 @@ pub(crate) enum Job {
         promise: Field<Object>,
         thenable: Field,
         then: Field,
+        context: Field,
     },
-    Call(Field),
+    Call {
+        callback: Field,
+        context: Field,
+    },
 }
 
 impl Trace for Job {
@@ -34,12 +38,16 @@ impl Trace for Job {
                 reaction.trace(tracer);
                 value.trace(tracer);
             }
-            Job::Adopt { promise, thenable, then } => {
+            Job::Adopt { promise, thenable, then, context } => {
                 promise.trace(tracer);
                 thenable.trace(tracer);
                 then.trace(tracer);
+                context.trace(tracer);
             }
-            Job::Call(callback) => callback.trace(tracer),
+            Job::Call { callback, context } => {
+                callback.trace(tracer);
+                context.trace(tracer);
+            }
         }
     }
 }
@@ -58,6 +66,8 @@ trace_fields!(Registry { object });
 pub(crate) struct Jobs {
     queue: RefCell<VecDeque<Job>>,
     dequeued: Cell<u64>,
+    /// See [`Vm::context`].
+    pub context: Field,
     /// The targets of the `WeakRef`s that this turn has made or read.
     kept_alive: RefCell<Vec<Field>>,
     registries: RefCell<Vec<Registry>>,
@@ -65,7 +75,7 @@ pub(crate) struct Jobs {
     cleaned_after: Cell<u64>,
 }
 
-trace_fields!(Jobs { queue, kept_alive, registries });
+trace_fields!(Jobs { queue, context, kept_alive, registries });
 
 impl Vm {
     #[inline]
@@ -76,14 +86,28 @@ impl Vm {
     }
 
     pub fn queue_microtask(&self, callback: &Value) {
-        self.enqueue(Job::Call(Field::new(callback)), "queueMicrotask");
+        let job = Job::Call { callback: Field::new(callback), context: self.jobs.context.clone() };
+        self.enqueue(job, "queueMicrotask");
+    }
+
+    /// A value of the host's that follows asynchronous work: a job runs with the one that was
+    /// current at its `then`, `await` or `queueMicrotask`. It starts as `undefined`.
+    #[inline]
+    pub fn context(&self) -> Value {
+        self.jobs.context.get()
+    }
+
+    #[inline]
+    pub fn set_context(&self, context: &Value) {
+        self.jobs.context.set(context);
     }
 
     pub fn has_microtasks(&self) -> bool {
         !self.jobs.queue.borrow().is_empty()
     }
 
-    /// Runs microtasks until there are none, or one throws; the rest then stay queued.
+    /// Runs microtasks until there are none, or one throws; the rest then stay queued. The last
+    /// one's context stays current.
     pub fn run_microtasks(&self) -> Completion<()> {
         loop {
             self.poll()?;
@@ -92,12 +116,17 @@ impl Vm {
             self.observe(|| Event::Dequeue { queue: QUEUE, id });
             match job {
                 Job::React { reaction, value, is_rejected } => {
+                    self.jobs.context.set_raw(reaction.context.raw());
                     self.react(&reaction, value.get(), is_rejected)?
                 }
-                Job::Adopt { promise, thenable, then } => {
+                Job::Adopt { promise, thenable, then, context } => {
+                    self.jobs.context.set_raw(context.raw());
                     self.adopt(&promise.get(), &thenable.get(), &then.get())?
                 }
-                Job::Call(callback) => drop(self.call_with(&callback.get(), &Value::UNDEFINED, [])?),
+                Job::Call { callback, context } => {
+                    self.jobs.context.set_raw(context.raw());
+                    self.call_with(&callback.get(), &Value::UNDEFINED, [])?;
+                }
             }
         }
     }
@@ -127,6 +156,7 @@ impl Vm {
     #[inline]
     pub fn end_turn(&self) {
         self.jobs.kept_alive.borrow_mut().clear();
+        self.set_context(&Value::UNDEFINED);
     }
 
     /// Has `clean_up` called after collections, for as long as the registry lives.

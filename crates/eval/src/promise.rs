@@ -88,9 +88,10 @@ pub(crate) struct Reaction {
     on_rejected: Field,
     /// That function, or the word of a [`Capability`], or `undefined`.
     target: Field,
+    pub context: Field,
 }
 
-trace_fields!(Reaction { on_fulfilled, on_rejected, target });
+trace_fields!(Reaction { on_fulfilled, on_rejected, target, context });
 
 /// <https://tc39.es/ecma262/#sec-promisecapability-records>
 ///
@@ -243,6 +244,7 @@ impl Vm {
                     promise: Field::new(promise),
                     thenable: Field::new(value),
                     then: Field::new(&then),
+                    context: self.jobs.context.clone(),
                 };
                 self.enqueue(job, "a promise was resolved with a thenable");
             }
@@ -264,7 +266,7 @@ impl Vm {
         promise.status.set(status);
         promise.value.set(value);
         if status == Status::Rejected && !promise.is_handled() {
-            self.host().track_rejection(object, Rejection::Unhandled);
+            self.host().track_rejection(self, object, Rejection::Unhandled);
         }
         match promise.waiting.take() {
             Waiting::None => {}
@@ -284,7 +286,7 @@ impl Vm {
     fn add_reaction(&self, object: &Object, reaction: Reaction) {
         let promise = Promise::of(object);
         if !promise.is_handled.replace(true) && promise.status.get() == Status::Rejected {
-            self.host().track_rejection(object, Rejection::Handled);
+            self.host().track_rejection(self, object, Rejection::Handled);
         }
         if promise.status.get() != Status::Pending {
             return self.enqueue_reaction(reaction, promise);
@@ -312,7 +314,12 @@ impl Vm {
         let target = result.map_or_else(Field::default, |result| Field::new(&result.0));
         self.add_reaction(
             promise,
-            Reaction { on_fulfilled: handler(on_fulfilled), on_rejected: handler(on_rejected), target },
+            Reaction {
+                on_fulfilled: handler(on_fulfilled),
+                on_rejected: handler(on_rejected),
+                target,
+                context: self.jobs.context.clone(),
+            },
         );
     }
 
@@ -334,6 +341,7 @@ impl Vm {
             on_fulfilled: Field::from_raw(Raw::EMPTY),
             on_rejected: Field::default(),
             target: Field::new(function),
+            context: self.jobs.context.clone(),
         };
         if value.is_object() {
             let promise = self.promise_resolve(self.core(Core::Promise).as_value(), value)?;

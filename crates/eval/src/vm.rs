@@ -41,7 +41,7 @@ pub trait Host: Any {
     }
 
     /// <https://tc39.es/ecma262/#sec-host-promise-rejection-tracker>
-    fn track_rejection(&self, _promise: &Object, _what: Rejection) {}
+    fn track_rejection(&self, _vm: &Vm, _promise: &Object, _what: Rejection) {}
 
     /// Whether `Atomics.wait` may block this thread.
     fn can_block(&self) -> bool {

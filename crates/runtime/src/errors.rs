@@ -1,10 +1,16 @@
 //! Node's errors, which programs tell apart by their `code`.
 
 use std::fmt::Display;
+use std::ops::RangeInclusive;
 
-use pancake_eval::{Attributes, Completion, ErrorKind, Object, Thrown, Type, Value, Vm, key};
+use pancake_eval::{
+    Attributes, Call, Completion, ErrorKind, Key, Object, Payload, Thrown, Type, Value, Vm, key,
+};
 
 use crate::console::{InspectOptions, inspect};
+
+/// `Number.MAX_SAFE_INTEGER`
+pub const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
 
 pub fn coded_error(vm: &Vm, kind: ErrorKind, code: &str, message: impl Display) -> Object {
     let error = vm.new_error(kind, message);
@@ -37,11 +43,12 @@ pub fn invalid_type(vm: &Vm, name: &str, expected: &str, value: &Value) -> Throw
         Type::String(text) if text.len() > 28 => Ok(format!("type string ('{}...')", text.slice(0..25))),
         _ => shown(vm, value).map(|text| format!("type {} ({text})", value.type_of())),
     };
-    let role = if name.contains('.') { "property" } else { "argument" };
+    let subject =
+        if name.ends_with(" argument") { name.to_string() } else { format!("\"{name}\" {}", role(name)) };
     received.map_or_else(
         |thrown| thrown,
         |received| {
-            let message = format!("The \"{name}\" {role} must be {expected}. Received {received}");
+            let message = format!("The {subject} must be {expected}. Received {received}");
             throw_coded(vm, ErrorKind::Type, "ERR_INVALID_ARG_TYPE", message)
         },
     )
@@ -50,9 +57,68 @@ pub fn invalid_type(vm: &Vm, name: &str, expected: &str, value: &Value) -> Throw
 /// `range` reads on from "must be", as in `>= 0`.
 #[cold]
 pub fn out_of_range(vm: &Vm, name: &str, range: &str, value: &Value) -> Thrown {
-    let received = vm.describe(value);
+    let mut received = vm.describe(value);
+    let digits = received.trim_start_matches('-').trim_end_matches('n');
+    if digits.bytes().all(|byte| byte.is_ascii_digit())
+        && digits.parse().is_ok_and(|size: f64| size > 2f64.powi(32))
+    {
+        let start = usize::from(received.starts_with('-'));
+        (start + 1..start + digits.len()).rev().skip(2).step_by(3).for_each(|at| received.insert(at, '_'));
+    }
     let message = format!("The value of \"{name}\" is out of range. It must be {range}. Received {received}");
     throw_coded(vm, ErrorKind::Range, "ERR_OUT_OF_RANGE", message)
+}
+
+/// `reason` reads on from the name, as in `is invalid`.
+#[cold]
+pub fn invalid_value(vm: &Vm, name: &str, reason: &str, value: &Value) -> Thrown {
+    shown(vm, value).map_or_else(
+        |thrown| thrown,
+        |received| {
+            let message = format!("The {} '{name}' {reason}. Received {received}", role(name));
+            throw_coded(vm, ErrorKind::Type, "ERR_INVALID_ARG_VALUE", message)
+        },
+    )
+}
+
+#[cold]
+pub fn invalid_this(vm: &Vm, class: &str) -> Thrown {
+    throw_coded(vm, ErrorKind::Type, "ERR_INVALID_THIS", format!("Value of \"this\" must be of type {class}"))
+}
+
+/// The payload of `this`.
+#[inline]
+pub fn require_this<'a, T: Payload>(vm: &Vm, call: Call<'a>, class: &str) -> Completion<&'a T> {
+    call.this().payload().ok_or_else(|| invalid_this(vm, class))
+}
+
+/// Checks that the call has an argument for each name.
+#[inline]
+pub fn require_arguments(vm: &Vm, call: Call, names: &[&str]) -> Completion<()> {
+    if call.args().len() >= names.len() {
+        return Ok(());
+    }
+    let plural = if names.len() > 1 { "s" } else { "" };
+    let message = format!("The \"{}\" argument{plural} must be specified", names.join("\" and \""));
+    Err(throw_coded(vm, ErrorKind::Type, "ERR_MISSING_ARGS", message))
+}
+
+pub fn require_integer(vm: &Vm, name: &str, value: &Value, range: RangeInclusive<i64>) -> Completion<i64> {
+    match value.as_number() {
+        None => Err(invalid_type(vm, name, "of type number", value)),
+        Some(number) if number.fract() != 0.0 => Err(out_of_range(vm, name, "an integer", value)),
+        Some(number) if range.contains(&(number as i64)) => Ok(number as i64),
+        Some(_) => Err(out_of_range(vm, name, &format!(">= {} && <= {}", range.start(), range.end()), value)),
+    }
+}
+
+/// One property of an `options` argument that may be left out.
+pub fn option(vm: &Vm, options: &Value, key: &Key) -> Completion<Value> {
+    match options.as_object() {
+        Some(options) => vm.get(options, key),
+        None if options.is_nullish() => Ok(Value::UNDEFINED),
+        None => Err(invalid_type(vm, "options", "of type object", options)),
+    }
 }
 
 /// For a part of Node that Pancake lacks.
@@ -69,6 +135,10 @@ pub fn require_function<'a>(vm: &Vm, name: &str, value: &'a Value) -> Completion
 
 pub fn require_string(vm: &Vm, name: &str, value: &Value) -> Completion<String> {
     value.as_string().map(ToString::to_string).ok_or_else(|| invalid_type(vm, name, "of type string", value))
+}
+
+fn role(name: &str) -> &'static str {
+    if name.contains('.') { "property" } else { "argument" }
 }
 
 fn shown(vm: &Vm, value: &Value) -> Completion<String> {

@@ -83,9 +83,9 @@ impl Host for State {
         Ok(())
     }
 
-    fn track_rejection(&self, promise: &Object, what: Rejection) {
+    fn track_rejection(&self, vm: &Vm, promise: &Object, what: Rejection) {
         if !self.options.test262_host {
-            self.event_loop.rejections.track(promise, what);
+            self.event_loop.rejections.track(vm, promise, what);
         }
     }
 

@@ -1,9 +1,15 @@
 //! What the host adds to the language: the globals here, and the modules in [`crate::modules`].
 
+pub mod async_hooks;
+pub mod buffer;
+pub mod class;
+pub mod dom_exception;
 pub mod events;
 pub mod performance;
 pub mod process;
+pub mod string_decoder;
 pub mod test262;
+pub mod text_encoding;
 pub mod timers;
 pub mod timers_promises;
 
@@ -17,6 +23,10 @@ static GLOBALS: &[Member] = &[
     Member::object("performance", &performance::PERFORMANCE).with(Attributes::ALL),
     Member::object("process", &process::PROCESS),
     Member::group(timers::FUNCTIONS),
+    Member::group(buffer::GLOBALS),
+    Member::object("DOMException", &dom_exception::DOM_EXCEPTION),
+    Member::object("TextDecoder", &text_encoding::TEXT_DECODER),
+    Member::object("TextEncoder", &text_encoding::TEXT_ENCODER),
     method("queueMicrotask", 1, timers::queue_microtask),
 ];
 

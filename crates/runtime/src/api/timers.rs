@@ -110,7 +110,7 @@ pub fn set_referenced(vm: &Vm, handle: &Value, on: bool) {
 fn set_timer<const REPEATS: bool>(vm: &Vm, call: Call) -> Completion<Value> {
     let callback = require_function(vm, "callback", call.arg(0))?;
     let delay = to_delay(vm, call.arg(1))?;
-    Ok(start_timer(vm, Timer::new(callback, call.args_from(2), delay, REPEATS)).into())
+    Ok(start_timer(vm, Timer::new(vm, callback, call.args_from(2), delay, REPEATS)).into())
 }
 
 fn set_immediate(vm: &Vm, call: Call) -> Completion<Value> {

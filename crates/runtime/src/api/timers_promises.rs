@@ -134,7 +134,7 @@ fn start(vm: &Vm, wait: &Handle<Wait>, delay: Option<&Value>, options: &Value) -
     let closure = |body: NativeFn| Value::from(vm.new_closure(key!(""), 0, body, wait));
     let fire = closure(|vm, call| call.captures::<Wait>().deliver(vm).map(|()| Value::UNDEFINED));
     let handle = Value::from(match delay.map(|delay| to_delay(vm, delay)).transpose()? {
-        Some(delay) => start_timer(vm, Timer::new(&fire, &[], delay, wait.repeats)),
+        Some(delay) => start_timer(vm, Timer::new(vm, &fire, &[], delay, wait.repeats)),
         None => start_immediate(vm, &fire, &[]),
     });
     wait.handle.set(&handle);

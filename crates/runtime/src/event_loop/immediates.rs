@@ -38,7 +38,7 @@ impl Default for Immediates {
 
 impl Immediates {
     pub fn add(&self, vm: &Vm, prototype: &Object, callback: &Value, arguments: &[Value]) -> Object {
-        let task = Task::new(callback, arguments);
+        let task = Task::new(vm, callback, arguments);
         let immediate = Immediate { task, is_waiting: Cell::new(true), is_referenced: Cell::new(true) };
         let object = Object::with_payload(Some(prototype), immediate);
         self.referenced.set(self.referenced.get() + 1);

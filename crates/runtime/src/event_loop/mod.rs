@@ -3,6 +3,7 @@
 //! What must stay true:
 //! - A callback starts only when the stack is empty, and runs to its end.
 //! - After each one, ticks and microtasks drain in turn, and then lost rejections are reported.
+//! - A callback runs in the [context](Vm::context) that it was scheduled in.
 //! - Time is read only from the [`Clock`], and outside work arrives only through [`operations`].
 //! - Ready work passes through a [`Queue`], which tells the observer.
 
@@ -43,7 +44,8 @@ pub enum Phase {
 
 pub struct EventLoop {
     clock: Rc<dyn Clock>,
-    ticks: Queue<(Value, Box<[Value]>)>,
+    /// Each with its arguments and its context.
+    ticks: Queue<(Value, Box<[Value]>, Value)>,
     pending: Queue<Callback>,
     closing: Queue<Callback>,
     operations: Operations,
@@ -165,7 +167,8 @@ impl EventLoop {
         debug_assert!(vm.is_stack_empty());
         recover(vm, outcome)?;
         loop {
-            while let Some((callback, arguments)) = self.ticks.pop(vm) {
+            while let Some((callback, arguments, context)) = self.ticks.pop(vm) {
+                vm.set_context(&context);
                 recover(vm, vm.call(&callback, &Value::UNDEFINED, &arguments).map(drop))?;
             }
             run_microtasks(vm)?;
@@ -183,7 +186,7 @@ impl EventLoop {
     }
 
     pub fn next_tick(&self, vm: &Vm, cause: &'static str, callback: &Value, arguments: &[Value]) {
-        self.ticks.push(vm, cause, (callback.clone(), arguments.into()));
+        self.ticks.push(vm, cause, (callback.clone(), arguments.into(), vm.context()));
     }
 
     pub fn defer(
@@ -197,7 +200,15 @@ impl EventLoop {
             Phase::Pending => &self.pending,
             Phase::Close => &self.closing,
         };
-        queue.push(vm, cause, Box::new(callback));
+        let context = vm.context();
+        queue.push(
+            vm,
+            cause,
+            Box::new(move |vm| {
+                vm.set_context(&context);
+                callback(vm)
+            }),
+        );
     }
 }
 

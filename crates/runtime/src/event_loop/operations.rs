@@ -122,13 +122,18 @@ impl Operations {
 
     fn begin<T: 'static>(
         &self,
+        vm: &Vm,
         system: &System,
         cause: &'static str,
         stream: Option<StreamId>,
         done: impl FnOnce(&Vm, T) -> Completion<()> + 'static,
     ) -> Completer<T> {
+        let context = vm.context();
         let callback_for = Box::new(|outcome: Outcome| -> Callback {
-            Box::new(|vm| done(vm, *outcome.downcast().expect("a `Completer<T>` sends a `T`")))
+            Box::new(move |vm| {
+                vm.set_context(&context);
+                done(vm, *outcome.downcast().expect("a `Completer<T>` sends a `T`"))
+            })
         });
         let id = self.next_id();
         self.in_flight.borrow_mut().insert(id, Operation { cause, stream, callback_for });
@@ -200,7 +205,7 @@ impl EventLoop {
         let (operations, system) = (&self.operations, self.operations.system(vm)?);
         let wanted = operations.in_flight() + 1;
         system.pool.grow_towards(wanted).map_err(|error| system_error(vm, error))?;
-        let completer = operations.begin(system, cause, stream, done);
+        let completer = operations.begin(vm, system, cause, stream, done);
         let job: Job = Box::new(|| completer.complete(work()));
         let mut backlogs = operations.backlogs.borrow_mut();
         match stream.map(|stream| backlogs.entry(stream)) {
@@ -221,6 +226,6 @@ impl EventLoop {
         cause: &'static str,
         done: impl FnOnce(&Vm, T) -> Completion<()> + 'static,
     ) -> Completion<Completer<T>> {
-        Ok(self.operations.begin(self.operations.system(vm)?, cause, None, done))
+        Ok(self.operations.begin(vm, self.operations.system(vm)?, cause, None, done))
     }
 }

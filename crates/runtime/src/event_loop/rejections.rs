@@ -14,17 +14,17 @@ use crate::errors::coded_error;
 
 #[derive(Default)]
 pub struct Rejections {
-    /// Each with its place in the order of rejection. Most are handled a moment later.
-    unreported: RefCell<FxHashMap<Object, u64>>,
+    /// Each with its place in the order of rejection, and its context. Most are handled a moment later.
+    unreported: RefCell<FxHashMap<Object, (u64, Value)>>,
     count: Cell<u64>,
     handled_late: RefCell<Vec<Object>>,
 }
 
 impl Rejections {
-    pub fn track(&self, promise: &Object, what: Rejection) {
+    pub fn track(&self, vm: &Vm, promise: &Object, what: Rejection) {
         let mut unreported = self.unreported.borrow_mut();
         if what == Rejection::Unhandled {
-            unreported.insert(promise.clone(), self.count.replace(self.count.get() + 1));
+            unreported.insert(promise.clone(), (self.count.replace(self.count.get() + 1), vm.context()));
         } else if unreported.remove(promise).is_none() {
             self.handled_late.borrow_mut().push(promise.clone());
         }
@@ -45,12 +45,13 @@ impl Rejections {
             recover(vm, report_handled(vm, promise))?;
         }
         let mut lost: Vec<_> =
-            self.unreported.borrow().iter().map(|(lost, &at)| (at, lost.clone())).collect();
+            self.unreported.borrow().iter().map(|(lost, &(at, _))| (at, lost.clone())).collect();
         lost.sort_unstable_by_key(|&(at, _)| at);
         for (_, promise) in lost {
             // An earlier listener may have handled it.
-            let is_lost = self.unreported.borrow_mut().remove(&promise).is_some();
-            if is_lost && let Some(PromiseState::Rejected(reason)) = promise.payload().map(Promise::state) {
+            let Some((_, context)) = self.unreported.borrow_mut().remove(&promise) else { continue };
+            if let Some(PromiseState::Rejected(reason)) = promise.payload().map(Promise::state) {
+                vm.set_context(&context);
                 match lifecycle::emit(vm, "unhandledRejection", &[reason.clone(), promise.into()]) {
                     Ok(false) => lifecycle::uncaught(vm, as_exception(vm, reason), Origin::Rejection)?,
                     heard => recover(vm, heard.map(drop))?,

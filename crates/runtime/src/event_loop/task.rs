@@ -5,16 +5,22 @@ use pancake_eval::{Completion, Field, Object, Value, Vm, trace_fields};
 pub struct Task {
     callback: Field,
     arguments: Box<[Field]>,
+    context: Field,
 }
 
-trace_fields!(Task { callback, arguments });
+trace_fields!(Task { callback, arguments, context });
 
 impl Task {
-    pub fn new(callback: &Value, arguments: &[Value]) -> Task {
-        Task { callback: Field::new(callback), arguments: arguments.iter().map(Field::new).collect() }
+    pub fn new(vm: &Vm, callback: &Value, arguments: &[Value]) -> Task {
+        Task {
+            callback: Field::new(callback),
+            arguments: arguments.iter().map(Field::new).collect(),
+            context: Field::new(&vm.context()),
+        }
     }
 
     pub fn run(&self, vm: &Vm, this: &Object) -> Completion<()> {
+        vm.set_context(&self.context.get());
         if self.arguments.is_empty() {
             return vm.call_with(&self.callback.get(), this.as_value(), []).map(drop);
         }
@@ -24,7 +30,10 @@ impl Task {
 
     /// Lets go of the values, since a handle may outlive its use.
     pub fn cancel(&self) {
-        self.arguments.iter().chain([&self.callback]).for_each(|field| field.set(&Value::UNDEFINED));
+        self.arguments
+            .iter()
+            .chain([&self.callback, &self.context])
+            .for_each(|field| field.set(&Value::UNDEFINED));
     }
 
     pub fn is_cancelled(&self) -> bool {

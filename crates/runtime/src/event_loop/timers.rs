@@ -29,8 +29,8 @@ trace_fields!(Timer { task });
 impl Payload for Timer {}
 
 impl Timer {
-    pub fn new(callback: &Value, arguments: &[Value], delay: u32, repeats: bool) -> Timer {
-        let task = Task::new(callback, arguments);
+    pub fn new(vm: &Vm, callback: &Value, arguments: &[Value], delay: u32, repeats: bool) -> Timer {
+        let task = Task::new(vm, callback, arguments);
         Timer {
             task,
             delay,

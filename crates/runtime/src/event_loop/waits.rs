@@ -41,7 +41,7 @@ impl EventLoop {
         let timer = delay.map(|delay| {
             let alarm =
                 vm.new_closure(key!("timeout"), 0, ring, &Handle::new(Alarm(Arc::downgrade(&contested))));
-            let timer = Timer::new(alarm.as_value(), &[], delay, false);
+            let timer = Timer::new(vm, alarm.as_value(), &[], delay, false);
             self.timers.set_referenced(&timer, false);
             let handle = Object::with_payload(None, timer);
             self.timers.start(&handle);

@@ -2,14 +2,17 @@
 
 use pancake_eval::{Completion, Intrinsic, Object, Vm};
 
-use crate::api::{events, process, timers, timers_promises};
+use crate::api::{async_hooks, buffer, events, process, string_decoder, timers, timers_promises};
 use crate::console;
 use crate::errors::unsupported;
 
 static MODULES: &[(&str, &Intrinsic)] = &[
+    ("async_hooks", &async_hooks::MODULE),
+    ("buffer", &buffer::MODULE),
     ("console", &console::CONSOLE),
     ("events", &events::EVENT_EMITTER),
     ("process", &process::PROCESS),
+    ("string_decoder", &string_decoder::MODULE),
     ("timers", &timers::MODULE),
     ("timers/promises", &timers_promises::MODULE),
 ];
