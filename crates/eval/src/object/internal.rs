@@ -212,7 +212,10 @@ impl Vm {
     pub fn get_index(&self, object: &Object, index: u64) -> Completion<Value> {
         match object.dense_element(index as usize).filter(|_| object.kind() <= CellKind::Array) {
             Some(element) => Ok(element.get()),
-            None => self.get(object, &index.into()),
+            None => match object.as_typed_array() {
+                Some(array) => Ok(array.element(index as usize)),
+                None => self.get(object, &index.into()),
+            },
         }
     }
 
