@@ -17,6 +17,13 @@ fn with_zone<T>(look: impl FnOnce(&TimeZone) -> T) -> T {
     ZONE.with_borrow_mut(|zone| look(zone.get_or_insert_with(TimeZone::system)))
 }
 
+/// Changes this thread's zone to the one that `TZ` would give with this value, or when unset.
+pub fn set(tz: Option<&str>) {
+    let zone = TimeZone::try_system_with_tz_env(tz.map(str::as_bytes));
+    ZONE.set(Some(zone.unwrap_or_else(|_| TimeZone::unknown())));
+    LAST.set(None);
+}
+
 /// The zone's IANA name, if it has one.
 pub fn identifier() -> Option<String> {
     with_zone(|zone| zone.iana_name().map(str::to_owned))
@@ -129,4 +136,43 @@ pub(super) fn long_name(time: i64) -> Option<&'static str> {
             },
         })
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{long_name, offset_at, set, to_utc};
+
+    const HOUR: i64 = 3_600_000;
+    /// Spelled out, so that no database is needed.
+    const NEW_YORK: Option<&str> = Some("EST5EDT,M3.2.0,M11.1.0");
+
+    fn at(text: &str) -> i64 {
+        text.parse::<jiff::Timestamp>().unwrap().as_millisecond()
+    }
+
+    #[test]
+    fn reads_skipped_and_repeated_times_with_the_earlier_offset() {
+        set(NEW_YORK);
+        assert_eq!(to_utc(at("2024-03-10T02:30Z")), at("2024-03-10T07:30Z"));
+        assert_eq!(to_utc(at("2024-03-10T03:30Z")), at("2024-03-10T07:30Z"));
+        assert_eq!(to_utc(at("2024-11-03T01:30Z")), at("2024-11-03T05:30Z"));
+        assert_eq!(to_utc(at("2024-11-03T02:00Z")), at("2024-11-03T07:00Z"));
+    }
+
+    #[test]
+    fn keeps_its_rules_to_the_end_of_time() {
+        set(NEW_YORK);
+        // 13 September 275760, and the January before.
+        let end = 8_640_000_000_000_000;
+        assert_eq!((offset_at(end), long_name(end)), (-4 * HOUR, Some("Eastern Daylight Time")));
+        assert_eq!(offset_at(end - 240 * 24 * HOUR), -5 * HOUR);
+    }
+
+    #[test]
+    fn forgets_the_old_zone() {
+        set(NEW_YORK);
+        assert_eq!(offset_at(0), -5 * HOUR);
+        set(Some("JST-9"));
+        assert_eq!(offset_at(0), 9 * HOUR);
+    }
 }

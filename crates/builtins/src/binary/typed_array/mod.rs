@@ -43,7 +43,7 @@ pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     Member::method("includes", 1, search::includes),
     Member::method("indexOf", 1, search::index_of),
     Member::method("join", 1, join::join::<TypedArrays>),
-    Member::method("lastIndexOf", 1, array::search::last_index_of::<TypedArrays>),
+    Member::method("lastIndexOf", 1, search::last_index_of),
     Member::method("reverse", 0, mutate::reverse),
     Member::method("set", 1, mutate::set),
     Member::method("slice", 2, copy::slice),
@@ -65,6 +65,9 @@ pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[
 ]);
 
 static VALUES: Intrinsic = Intrinsic::function("values", 0, iterator::values::<TypedArrays>);
+
+/// How many elements are copied out of a buffer at a time, to be worked on as a slice.
+const BLOCK: usize = 128;
 
 /// One of the twelve kinds of typed array.
 pub struct Class {

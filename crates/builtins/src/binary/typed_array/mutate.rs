@@ -7,7 +7,7 @@ use pancake_eval::{Call, Completion, ElementType, TypedArray, Value, Vm};
 
 use super::copy::duplicate;
 use super::{
-    as_typed_array, is_float, offset_of, put, relative_index, require_same_content, state, this,
+    BLOCK, as_typed_array, is_float, offset_of, put, relative_index, require_same_content, state, this,
     valid_length, valid_this,
 };
 use crate::array::elements::Elements;
@@ -87,7 +87,7 @@ pub(super) fn copy_within(vm: &Vm, call: Call) -> Completion<Value> {
 /// Gives a converted value to elements that the array has.
 pub(super) fn fill_range(array: &TypedArray, range: Range<usize>, value: &Value) {
     /// The pattern doubles up to this length, and is then copied from the cache.
-    const BLOCK: usize = 16 << 10;
+    const LONGEST_PATTERN: usize = 16 << 10;
     if range.is_empty() {
         return;
     }
@@ -101,7 +101,7 @@ pub(super) fn fill_range(array: &TypedArray, range: Range<usize>, value: &Value)
         bytes.store(offset, size, bits, Relaxed);
     }
     while filled < total {
-        let count = filled.min(total - filled).min(BLOCK);
+        let count = filled.min(total - filled).min(LONGEST_PATTERN);
         bytes.copy_from(start + filled, bytes, start, count);
         filled += count;
     }
@@ -116,16 +116,27 @@ pub(super) fn fill(vm: &Vm, call: Call) -> Completion<Value> {
     Ok(call.this().clone())
 }
 
-pub(super) fn reverse_elements(array: &TypedArray, length: usize) {
-    let (bytes, size) = (array.bytes(), array.element_type.size());
-    for index in 0..length / 2 {
-        let (lower, upper) = (offset_of(array, index), offset_of(array, length - 1 - index));
-        if let (Some(first), Some(last)) =
-            (bytes.load(lower, size, Relaxed), bytes.load(upper, size, Relaxed))
-        {
-            bytes.store(lower, size, last, Relaxed);
-            bytes.store(upper, size, first, Relaxed);
+fn reverse_words<T: bytemuck::Pod>(array: &TypedArray, length: usize) {
+    let mut blocks = [[T::zeroed(); BLOCK]; 2];
+    for done in (0..length / 2).step_by(BLOCK) {
+        let count = BLOCK.min(length / 2 - done);
+        let ends = [done, length - done - count].map(|index| offset_of(array, index));
+        for (block, from) in blocks.iter_mut().zip(ends) {
+            array.bytes().read(from, bytemuck::cast_slice_mut(&mut block[..count]));
+            block[..count].reverse();
         }
+        for (block, to) in blocks.iter().rev().zip(ends) {
+            array.bytes().write(to, bytemuck::cast_slice(&block[..count]));
+        }
+    }
+}
+
+pub(super) fn reverse_elements(array: &TypedArray, length: usize) {
+    match array.element_type.size() {
+        1 => reverse_words::<u8>(array, length),
+        2 => reverse_words::<u16>(array, length),
+        4 => reverse_words::<u32>(array, length),
+        _ => reverse_words::<u64>(array, length),
     }
 }
 
