@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use pancake_eval::{Event, Observer, SourceFile};
+use pancake_eval::{Event, Failure, Observer, SourceFile, Stop};
 use pancake_runtime::{CapturedOutput, Options, Phase, Runtime, Stream, VirtualClock};
 
 fn virtual_runtime(seed: u64) -> (Runtime, Arc<CapturedOutput>) {
@@ -91,4 +91,18 @@ fn the_observer_sees_every_queue_in_the_order_of_the_phases() {
         +tick 0 process.nextTick, -tick 0, -microtask 0, +completion 0 reading, -completion 0, -immediate 0, \
         -close 0, +timer 0 setTimeout, -timer 0";
     assert_eq!(recorder.0.borrow().join(", "), expected);
+}
+
+#[test]
+fn an_interrupt_ends_a_blocked_wait() {
+    let (runtime, _) = virtual_runtime(0);
+    let interrupter = runtime.vm().interrupter().clone();
+    std::thread::spawn(move || {
+        std::thread::sleep(Duration::from_millis(50));
+        interrupter.interrupt();
+    });
+    let source = "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)";
+    let failure =
+        runtime.run_script(SourceFile::new("test", source.to_owned())).err().unwrap().into_failure();
+    assert!(matches!(failure, Failure::Stop(Stop::Interrupted)));
 }
