@@ -11,7 +11,7 @@ use pancake_parser::ast::Resumption;
 use crate::call::Flow;
 use crate::heap::{Frame, Link, Raw, SavedFrame};
 use crate::{
-    Capability, Completion, Core, Field, Handle, Object, Payload, Value, Vm, Word, key, trace_fields,
+    Capability, Completion, Core, Field, Handle, Object, Payload, Promise, Value, Vm, Word, key, trace_fields,
 };
 
 thread_local! {
@@ -301,6 +301,25 @@ impl AsyncGenerator {
 }
 
 impl Vm {
+    /// The suspended functions that wait, each on the one before, for the job that is running.
+    pub(crate) fn awaiting_frames<'a>(&self) -> impl Iterator<Item = &'a SavedFrame> {
+        /// Promises can be resolved with one another in a ring.
+        const LONGEST: usize = 1000;
+        let follower = |&word: &Raw| {
+            let promise = match (word.downcast::<AsyncCall>(), word.root().payload::<AsyncGenerator>()) {
+                (Some(call), _) => call.promise(),
+                (_, Some(generator)) => generator.requests.borrow().front()?.promise.get(),
+                _ => word.as_object()?.handle(),
+            };
+            promise.payload::<Promise>()?.sole_follower()
+        };
+        let frame = |word: Raw| {
+            let generator = || Some(&word.as_object()?.payload::<AsyncGenerator>()?.frame);
+            word.downcast::<AsyncCall>().map(|call| &call.frame).or_else(generator)
+        };
+        std::iter::successors(Some(self.jobs.running.raw()), follower).take(LONGEST).filter_map(frame)
+    }
+
     /// Goes on with a function whose `await` has settled.
     pub(crate) fn resume_awaiting(
         &self,

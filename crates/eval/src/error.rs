@@ -103,7 +103,9 @@ impl Vm {
 
     pub fn new_error(&self, kind: ErrorKind, message: impl Display) -> Object {
         let error = self.new_bare_error(&self.core(Core::error_prototype(kind)));
-        error.insert(key!("message"), message.to_string(), Attributes::HIDDEN);
+        // A message may quote a string of the program's, of any length.
+        let message = message.to_string();
+        error.insert(key!("message"), &message[..message.floor_char_boundary(1 << 20)], Attributes::HIDDEN);
         error.insert(key!("stack"), self.stack_text(&error, None), Attributes::HIDDEN);
         error
     }

@@ -66,7 +66,7 @@ impl NativeFunction {
         if let Captures::Step(step) = self.captures { Some(step) } else { None }
     }
 
-    fn captures<T: 'static>(&self) -> Option<&T> {
+    pub(crate) fn captures<T: 'static>(&self) -> Option<&T> {
         if let Captures::Cell(captures) = &self.captures { captures.raw().downcast() } else { None }
     }
 

@@ -68,6 +68,8 @@ pub(crate) struct Jobs {
     dequeued: Cell<u64>,
     /// See [`Vm::context`].
     pub context: Field,
+    /// What the running reaction will settle or resume, for stack traces.
+    pub running: Field,
     /// The targets of the `WeakRef`s that this turn has made or read.
     kept_alive: RefCell<Vec<Field>>,
     registries: RefCell<Vec<Registry>>,
@@ -75,7 +77,7 @@ pub(crate) struct Jobs {
     cleaned_after: Cell<u64>,
 }
 
-trace_fields!(Jobs { queue, context, kept_alive, registries });
+trace_fields!(Jobs { queue, context, running, kept_alive, registries });
 
 impl Vm {
     #[inline]
@@ -117,7 +119,10 @@ impl Vm {
             match job {
                 Job::React { reaction, value, is_rejected } => {
                     self.jobs.context.set_raw(reaction.context.raw());
-                    self.react(&reaction, value.get(), is_rejected)?
+                    self.jobs.running.set_raw(reaction.target.raw());
+                    let outcome = self.react(&reaction, value.get(), is_rejected);
+                    self.jobs.running.set(&Value::UNDEFINED);
+                    outcome?
                 }
                 Job::Adopt { promise, thenable, then, context } => {
                     self.jobs.context.set_raw(context.raw());

@@ -77,6 +77,22 @@ impl Promise {
         self.is_handled.get()
     }
 
+    /// The suspended function or the promise that this one's outcome goes on to, if there is just one.
+    pub(crate) fn sole_follower(&self) -> Option<Raw> {
+        let Waiting::One(reaction) = &*self.waiting.borrow() else { return None };
+        let resolved_by = |handler: &Field| {
+            handler
+                .raw()
+                .as_object()?
+                .as_native()?
+                .captures::<Unresolved>()?
+                .0
+                .get()
+                .map(|promise| promise.word())
+        };
+        resolved_by(&reaction.on_rejected).or(Some(reaction.target.raw()))
+    }
+
     fn of(object: &Object) -> &Promise {
         object.payload().expect("the caller checked that this is a promise")
     }
@@ -87,7 +103,7 @@ pub(crate) struct Reaction {
     on_fulfilled: Field,
     on_rejected: Field,
     /// That function, or the word of a [`Capability`], or `undefined`.
-    target: Field,
+    pub target: Field,
     pub context: Field,
 }
 

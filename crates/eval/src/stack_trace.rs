@@ -4,7 +4,8 @@ use std::fmt;
 
 use pancake_parser::ast::FunctionKind;
 
-use crate::heap::{Frame, ObjectCell};
+use crate::heap::{Frame, ObjectCell, Raw};
+use crate::object::MAX_SHARED_NAMED_KEYS;
 use crate::{
     Attributes, Completion, Core, JsString, Location, Object, Property, StringBuilder, Value, Vm, Word, key,
 };
@@ -17,6 +18,8 @@ pub struct StackFrame {
     /// The class of `this`, in a method call.
     pub receiver_type: Option<String>,
     pub is_construct: bool,
+    /// It is not on the stack, but awaits what is.
+    pub is_awaiting: bool,
     /// `None` for a native function.
     pub location: Option<Location>,
 }
@@ -33,40 +36,57 @@ impl ObjectCell {
     }
 }
 
-impl Frame {
-    fn location(self) -> Option<Location> {
-        let code = self.function().as_closure()?.code;
-        Some(Location { file: code.unit().file.clone(), offset: self.position().get() })
+impl ObjectCell {
+    fn location(&self, offset: u32) -> Option<Location> {
+        Some(Location { file: self.as_closure()?.code.unit().file.clone(), offset })
     }
 
-    pub(crate) fn describe(self) -> StackFrame {
-        let function = self.function();
-        let kind = function.as_closure().map(|closure| closure.code.function().kind);
-        let is_construct = self.is_construct();
-        let this = self.slot(0).get();
+    /// The key under which this object, or a prototype close to it, holds a function.
+    fn key_of_method(&self, method: Raw) -> Option<JsString> {
+        let holders = std::iter::successors(Some(self), |object| object.shape().prototype()).take(8);
+        let mut found = None;
+        for holder in holders.filter(|holder| holder.shape().len() <= MAX_SHARED_NAMED_KEYS) {
+            holder.shape().for_each(|key, slot, _| {
+                found = found.or(key.as_string().filter(|_| holder.slot(slot).raw() == method));
+            });
+        }
+        found.map(JsString::of)
+    }
+}
+
+impl StackFrame {
+    fn of(function: &ObjectCell, this: Raw, position: u32, is_construct: bool) -> StackFrame {
+        let is_arrow =
+            function.as_closure().is_some_and(|closure| closure.code.function().kind == FunctionKind::Arrow);
+        let is_global = function.own_realm().is_some_and(|realm| realm.global_this().word() == this);
         let receiver_type = match this.as_object() {
-            _ if is_construct || kind == Some(FunctionKind::Arrow) => None,
-            Some(this)
-                if function.own_realm().is_some_and(|realm| realm.global_this().word() == this.word()) =>
-            {
-                None
-            }
+            _ if is_construct || is_arrow || is_global => None,
             Some(this) if this.is_constructor() => this.function_name(),
             Some(this) => this.constructor_name().or_else(|| Some("Object".into())),
             None => this.as_string().map(|_| "String".into()),
         };
+        let own_name = function.function_name().filter(|name| !name.is_empty());
+        let name = own_name.or_else(|| this.as_object()?.key_of_method(function.raw()));
         StackFrame {
             function: function.handle(),
-            name: function.function_name().map(|name| name.to_string()).unwrap_or_default(),
+            name: name.map(|name| name.to_string()).unwrap_or_default(),
             receiver_type: receiver_type.map(|name| name.to_string()),
             is_construct,
-            location: self.location(),
+            is_awaiting: false,
+            location: function.location(position),
         }
+    }
+}
+
+impl Frame {
+    pub(crate) fn describe(self) -> StackFrame {
+        StackFrame::of(self.function(), self.slot(0).raw(), self.position().get(), self.is_construct())
     }
 }
 
 impl fmt::Display for StackFrame {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(if self.is_awaiting { "async " } else { "" })?;
         let name = if self.name.is_empty() { "<anonymous>" } else { &self.name };
         match (&self.receiver_type, &self.location) {
             _ if self.is_construct => write!(formatter, "new {name}")?,
@@ -99,7 +119,7 @@ impl Vm {
 
     /// Where the innermost JavaScript function is.
     pub fn current_location(&self) -> Option<Location> {
-        frames().find_map(Frame::location)
+        frames().find_map(|frame| frame.function().location(frame.position().get()))
     }
 
     /// Up to `limit` frames, innermost first, leaving out the newest call of `below` and all above it.
@@ -116,13 +136,24 @@ impl Vm {
                     .as_native()
                     .is_some_and(|native| !native.is_bound() && !is_plumbing(native.name()))
         };
-        frames.filter(is_shown).take(limit).map(Frame::describe).collect()
+        let awaiting = self.awaiting_frames().filter_map(|frame| {
+            let [callee, this] = frame.callee_and_this()?;
+            Some(StackFrame {
+                is_awaiting: true,
+                ..StackFrame::of(callee.as_object()?, this, frame.position.get(), false)
+            })
+        });
+        frames.filter(is_shown).map(Frame::describe).chain(awaiting).take(limit).collect()
+    }
+
+    /// `Error.stackTraceLimit`, if that is a number.
+    pub fn stack_trace_limit(&self) -> Option<usize> {
+        self.core(Core::Error).peek(key!("stackTraceLimit"))?.as_number().map(|limit| limit as usize)
     }
 
     /// `Name: message` and the frames, or `undefined` if `Error.stackTraceLimit` is no number.
     pub(crate) fn stack_text(&self, error: &Object, below: Option<&Object>) -> Value {
-        let limit = self.core(Core::Error).peek(key!("stackTraceLimit")).and_then(|limit| limit.as_number());
-        let Some(limit) = limit else { return Value::UNDEFINED };
+        let Some(limit) = self.stack_trace_limit() else { return Value::UNDEFINED };
         let text_of = |key| error.peek(key).and_then(|value| value.as_string().cloned());
         let name = text_of(key!("name")).unwrap_or_else(|| "Error".into());
         let message = text_of(key!("message")).unwrap_or_else(JsString::empty);
@@ -130,7 +161,7 @@ impl Vm {
         text.push(&name);
         text.push_str(if name.is_empty() || message.is_empty() { "" } else { ": " });
         text.push(&message);
-        for frame in self.stack_frames(below, limit as usize) {
+        for frame in self.stack_frames(below, limit) {
             text.push_str(&format!("\n    at {frame}"));
         }
         JsString::from_units(text.units()).into()

@@ -5,6 +5,8 @@ use pancake_eval::{
     key,
 };
 
+use super::call_site::capture_stack;
+
 pub static ERROR: Intrinsic =
     Intrinsic::constructor("Error", 1, |vm, call| construct(vm, call, &PROTOTYPE), &PROTOTYPE).with_members(
         &[
@@ -72,7 +74,7 @@ fn create(
     }
     // A subclass's constructors are left out of the trace, unless `Reflect.construct` bypassed them.
     let is_running = new_target == call.callee() || vm.is_running(new_target);
-    vm.capture_stack(&error, Some(if is_running { new_target } else { call.callee() }))?;
+    capture_stack(vm, &error, if is_running { new_target } else { call.callee() })?;
     Ok(error)
 }
 
@@ -112,7 +114,7 @@ fn capture_stack_trace(vm: &Vm, call: Call) -> Completion<Value> {
     let object =
         object.ok_or_else(|| vm.type_error(format!("Invalid argument {}", vm.describe(call.arg(0)))))?;
     let below = call.arg(1).as_object().filter(|below| below.is_callable()).unwrap_or(call.callee());
-    vm.capture_stack(object, Some(below))?;
+    capture_stack(vm, object, below)?;
     Ok(Value::UNDEFINED)
 }
 

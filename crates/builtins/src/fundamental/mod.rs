@@ -1,6 +1,7 @@
 //! Objects, functions, symbols, errors and reflection.
 
 pub mod boolean;
+mod call_site;
 pub mod descriptor;
 pub mod error;
 pub mod function;

@@ -33,7 +33,7 @@ pub(crate) mod flag {
 }
 
 pub(crate) const MAX_INLINE_SLOTS: u32 = 57;
-const MAX_INLINE_ELEMENTS: u32 = 8;
+const MAX_INLINE_ELEMENTS: u32 = 16;
 const HEAD_WORDS: usize = size_of::<ObjectCell>() / 8;
 
 /// The inline slots of the smallest cell that has room for `count`.
@@ -120,17 +120,24 @@ impl ObjectCell {
     /// An empty array with room for `capacity` elements.
     #[inline]
     pub(crate) fn create_array<'a>(shape: Link<Shape>, capacity: u32) -> &'a ObjectCell {
-        if capacity > MAX_INLINE_ELEMENTS {
-            let array = ObjectCell::allocate(CellKind::Array, shape, 0, 0);
-            array.elements.set(Row::allocate(0, capacity));
-            return array;
-        }
+        ObjectCell::create_list(CellKind::Array, shape, capacity)
+    }
+
+    /// As `create`, with room for `capacity` elements, in the same cell if they are few.
+    #[inline]
+    pub(crate) fn create_list<'a>(kind: CellKind, shape: Link<Shape>, capacity: u32) -> &'a ObjectCell {
         // An empty array is usually about to be pushed to.
         let capacity = if capacity == 0 { 4 } else { capacity.next_multiple_of(2) };
-        let array = ObjectCell::allocate(CellKind::Array, shape, 0, 1 + capacity as usize);
-        // SAFETY: the room was just made, in the cell that owns the row.
-        array.elements.set(unsafe { Row::within(array.tail(), capacity) });
-        array
+        let (slots, is_inline) = (shape.inline_capacity, capacity <= MAX_INLINE_ELEMENTS);
+        let row_words = if is_inline { 1 + capacity as usize } else { 0 };
+        let list = ObjectCell::allocate(kind, shape, slots, usize::from(slots) + row_words);
+        list.inline_slots().iter().for_each(|slot| slot.set_raw(Raw::UNDEFINED));
+        list.elements.set(match is_inline {
+            // SAFETY: the room was just made, after the slots of the cell that owns the row.
+            true => unsafe { Row::within(list.tail().add(slots.into()), capacity) },
+            false => Row::allocate(0, capacity),
+        });
+        list
     }
 
     pub(crate) fn create_with_payload<'a, T: Payload>(

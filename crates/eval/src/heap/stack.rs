@@ -417,6 +417,11 @@ impl SavedFrame {
         Some(frame)
     }
 
+    /// The callee and `this`, while it is suspended.
+    pub fn callee_and_this(&self) -> Option<[Raw; 2]> {
+        self.words.borrow().first_chunk().map(|words: &[Field; 2]| words.each_ref().map(Field::raw))
+    }
+
     pub fn discard(&self) {
         self.words.take();
     }

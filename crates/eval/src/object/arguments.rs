@@ -46,13 +46,13 @@ pub(crate) fn create_arguments<'a>(
                 .get_or(|| shape_for(realm, Family::Plain, 3, Attributes::ACCESSOR));
             let thrower = || Field::from_raw(realm.core(Core::ThrowTypeError).raw());
             let accessor = Link::new(Accessor { get: thrower(), set: thrower() });
-            (ObjectCell::create(CellKind::Arguments, shape), accessor.raw())
+            (ObjectCell::create_list(CellKind::Arguments, shape, values.len() as u32), accessor.raw())
         }
         Some([]) => {
             let shape = realm
                 .sloppy_arguments_shape
                 .get_or(|| shape_for(realm, Family::Plain, 3, Attributes::HIDDEN));
-            (ObjectCell::create(CellKind::Arguments, shape), callee)
+            (ObjectCell::create_list(CellKind::Arguments, shape, values.len() as u32), callee)
         }
         Some(cells) => {
             let cells = RefCell::new(cells.iter().copied().take(values.len()).collect());

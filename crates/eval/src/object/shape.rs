@@ -304,7 +304,17 @@ impl Link<Shape> {
             }
             return shape;
         }
-        let root = Shape::root(prototype, self.family, self.inline_capacity);
+        self.replayed(prototype, self.inline_capacity, change)
+    }
+
+    /// The shared shape that adding this one's keys to another root gives.
+    pub fn replayed(
+        self,
+        prototype: Raw,
+        inline_capacity: u8,
+        change: impl Fn(Raw, Attributes) -> Attributes,
+    ) -> Link<Shape> {
+        let root = Shape::root(prototype, self.family, inline_capacity);
         self.own_table()
             .into_iter()
             .fold(root, |shape, (key, attributes)| shape.with_key(key, change(key, attributes)))

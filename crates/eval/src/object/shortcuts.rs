@@ -14,10 +14,11 @@ trace_fields!(Layout { 0 });
 
 impl Layout {
     #[inline]
-    fn shape(&self, model: impl FnOnce() -> Object) -> Link<Shape> {
+    fn shape(&self, model: impl FnOnce() -> Object, inline_capacity: u8) -> Link<Shape> {
         self.0.link().unwrap_or_else(|| {
-            let shape = model().shape();
-            assert!(!shape.is_dictionary());
+            let model = model().shape();
+            assert!(!model.is_dictionary());
+            let shape = model.replayed(model.prototype_word(), inline_capacity, |_, attributes| attributes);
             self.0.set_raw(shape.raw());
             shape
         })
@@ -34,7 +35,7 @@ impl Layout {
     /// An empty array like `model`, which is called once, with these values for its named keys.
     #[inline]
     pub fn new_array(&self, model: impl FnOnce() -> Object, capacity: u32, values: &[&Value]) -> Object {
-        Layout::filled(ObjectCell::create_array(self.shape(model), capacity), values)
+        Layout::filled(ObjectCell::create_array(self.shape(model, values.len() as u8), capacity), values)
     }
 
     /// The same for an object with a payload that is neither exotic nor callable.
@@ -45,7 +46,10 @@ impl Layout {
         payload: T,
         values: &[&Value],
     ) -> Object {
-        Layout::filled(ObjectCell::create_with_payload(CellKind::Payload, self.shape(model), payload), values)
+        Layout::filled(
+            ObjectCell::create_with_payload(CellKind::Payload, self.shape(model, 0), payload),
+            values,
+        )
     }
 
     /// Whether the object has the model's prototype, keys and attributes. It may wrongly say no.

@@ -140,9 +140,14 @@ impl Vm {
         match primitive.classify() {
             Type::BigInt(value) => Ok(value.clone()),
             Type::Boolean(value) => Ok(num_bigint::BigInt::from(value).into()),
-            Type::String(text) => number::big_int_from_string(text.units())
-                .map(BigInt::from)
-                .ok_or_else(|| self.syntax_error(format!("Cannot convert {text} to a BigInt"))),
+            Type::String(text) => {
+                number::big_int_from_string(text.units()).map(BigInt::from).ok_or_else(|| {
+                    self.syntax_error(format!(
+                        "Cannot convert {} to a BigInt",
+                        text.slice(0..text.len().min(1000))
+                    ))
+                })
+            }
             _ => Err(self.type_error(format!("Cannot convert {} to a BigInt", self.describe(&primitive)))),
         }
     }

@@ -28,7 +28,7 @@ fn link_class(vm: &Vm, constructor: &Value, heritage: Option<&Value>) -> Complet
                     vm.describe(heritage)
                 )));
             };
-            constructor.ordinary_set_prototype(Some(heritage));
+            constructor.replace_prototype(heritage.word());
             vm.get(heritage, key!("prototype"))?
         }
     };

@@ -8,9 +8,9 @@ use super::node::{Argument, Node, Operation};
 use super::sink::{Next, Sink, emit};
 use super::variables::{Constant, Linked};
 use crate::call::Flow;
-use crate::heap::{Frame, Raw};
+use crate::heap::{Frame, Raw, StringCell};
 use crate::ops::{on_bits, on_numbers};
-use crate::{MAX_STRING_LENGTH, Value};
+use crate::{MAX_STRING_LENGTH, Units, Value};
 
 /// The operators that get nodes of their own, as numbers, which a const parameter must be.
 pub(super) mod operator {
@@ -116,6 +116,15 @@ pub(super) fn slow_binary(frame: Frame, a: Raw, b: Raw, operator: BinaryOperator
     match (operator, a.as_string(), b.as_string()) {
         (BinaryOperator::Add, Some(a), Some(b)) if a.len() + b.len() <= MAX_STRING_LENGTH => {
             Ok(a.concat(b).raw())
+        }
+        // As in a computed key. The digits need no string of their own.
+        (BinaryOperator::Add, Some(a), None)
+            if let Some(int) = b.as_int()
+                && (1..=20).contains(&a.len()) =>
+        {
+            let mut buffer = itoa::Buffer::new();
+            let digits = Units::Latin1(buffer.format(int).as_bytes());
+            Ok(StringCell::join([a.units(), digits], a.len() + digits.len(), a.is_wide()).raw())
         }
         (BinaryOperator::StrictEqual, ..) => Ok(Raw::boolean(a.strict_equals(b))),
         (BinaryOperator::StrictNotEqual, ..) => Ok(Raw::boolean(!a.strict_equals(b))),
