@@ -8,9 +8,12 @@ pub mod collections;
 pub mod control;
 pub mod fundamental;
 pub mod json;
+mod locale;
 pub mod numeric;
 pub mod regexp;
 pub mod string;
+#[cfg(feature = "temporal")]
+mod temporal;
 pub mod time;
 
 use pancake_eval::{Call, Completion, Core, Intrinsic, Library, Member, Object, Value, Vm, WellKnown};
@@ -31,6 +34,8 @@ pub static LIBRARY: Library = Library {
         control::GLOBALS,
         binary::GLOBALS,
         time::GLOBALS,
+        #[cfg(feature = "temporal")]
+        temporal::GLOBALS,
     ],
     create_regexp: regexp::create_literal,
     copy_regexp: regexp::copy_literal,

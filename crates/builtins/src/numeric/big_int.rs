@@ -11,6 +11,7 @@ pub static BIG_INT: Intrinsic = Intrinsic::constructor("BigInt", 1, construct, &
 
 pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     Member::object("constructor", &BIG_INT),
+    Member::method("toLocaleString", 0, crate::locale::number::of_big_int),
     Member::method("toString", 0, to_string),
     Member::method("valueOf", 0, |vm, call| this_big_int(vm, call).map(Value::from)),
     Member::tag("BigInt"),

@@ -33,6 +33,7 @@ pub static PROTOTYPE: Intrinsic = Intrinsic::wrapper(
         Member::object("constructor", &NUMBER),
         Member::method("toExponential", 1, to_exponential),
         Member::method("toFixed", 1, to_fixed),
+        Member::method("toLocaleString", 0, crate::locale::number::of_number),
         Member::method("toPrecision", 1, to_precision),
         Member::method("toString", 1, to_string),
         Member::method("valueOf", 0, |vm, call| this_number(vm, call).map(Value::from)),

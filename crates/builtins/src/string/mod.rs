@@ -29,6 +29,7 @@ pub static PROTOTYPE: Intrinsic = Intrinsic::wrapper(
         Member::group(search::METHODS),
         Member::group(pattern::METHODS),
         Member::group(unicode::METHODS),
+        Member::group(crate::locale::STRING_METHODS),
         Member::group(html::METHODS),
         Member::method("toString", 0, value_of),
         Member::method("valueOf", 0, value_of),

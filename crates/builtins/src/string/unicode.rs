@@ -8,8 +8,8 @@ use super::this_string;
 pub(super) const METHODS: &[Member] = &[
     Member::method("isWellFormed", 0, is_well_formed),
     Member::method("normalize", 0, normalize),
-    Member::method("toLowerCase", 0, to_lower_case),
-    Member::method("toUpperCase", 0, to_upper_case),
+    Member::method("toLowerCase", 0, |vm, call| lower_case(vm, this_string(vm, call)?)),
+    Member::method("toUpperCase", 0, |vm, call| upper_case(vm, this_string(vm, call)?)),
     Member::method("toWellFormed", 0, |vm, call| Ok(this_string(vm, call)?.to_string().into())),
 ];
 
@@ -36,11 +36,10 @@ fn ascii(string: &JsString) -> Option<&[u8]> {
 #[inline]
 fn change_case(
     vm: &Vm,
-    call: Call,
+    string: JsString,
     of_ascii: impl Fn(&[u8]) -> Vec<u8>,
     of_text: fn(&str) -> String,
 ) -> Completion<Value> {
-    let string = this_string(vm, call)?;
     match ascii(&string).map(|bytes| (bytes, of_ascii(bytes))) {
         Some((bytes, changed)) if bytes == changed => Ok(string.into()),
         Some((_, changed)) => Ok(JsString::from_units(Units::Latin1(&changed)).into()),
@@ -48,12 +47,12 @@ fn change_case(
     }
 }
 
-pub(crate) fn to_lower_case(vm: &Vm, call: Call) -> Completion<Value> {
-    change_case(vm, call, <[u8]>::to_ascii_lowercase, str::to_lowercase)
+pub(crate) fn lower_case(vm: &Vm, string: JsString) -> Completion<Value> {
+    change_case(vm, string, <[u8]>::to_ascii_lowercase, str::to_lowercase)
 }
 
-pub(crate) fn to_upper_case(vm: &Vm, call: Call) -> Completion<Value> {
-    change_case(vm, call, <[u8]>::to_ascii_uppercase, str::to_uppercase)
+pub(crate) fn upper_case(vm: &Vm, string: JsString) -> Completion<Value> {
+    change_case(vm, string, <[u8]>::to_ascii_uppercase, str::to_uppercase)
 }
 
 fn is_well_formed(vm: &Vm, call: Call) -> Completion<Value> {

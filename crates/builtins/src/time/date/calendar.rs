@@ -20,10 +20,10 @@ pub(super) const SECOND: usize = 5;
 pub(super) const MILLISECOND: usize = 6;
 
 /// The fields of a date, in the order of the constructor's arguments.
-pub(super) type Fields<T> = [T; 7];
+pub(crate) type Fields<T> = [T; 7];
 
 #[inline(always)]
-pub(super) fn split(time: i64) -> Fields<i32> {
+pub(crate) fn split(time: i64) -> Fields<i32> {
     let (days, ms) = (time.div_euclid(MS_PER_DAY) + EPOCH_DAY, time.rem_euclid(MS_PER_DAY) as i32);
     let (era, day) = (days.div_euclid(DAYS_PER_ERA) as i32, days.rem_euclid(DAYS_PER_ERA) as i32);
     let year = (day - day / 1460 + day / 36_524 - day / 146_096) / 365;
@@ -41,7 +41,7 @@ pub(super) fn split(time: i64) -> Fields<i32> {
 }
 
 /// Sunday is 0.
-pub(super) fn weekday(time: i64) -> usize {
+pub(crate) fn weekday(time: i64) -> usize {
     (time.div_euclid(MS_PER_DAY) + 4).rem_euclid(7) as usize
 }
 

@@ -26,7 +26,7 @@ pub(super) fn time(time: i64) -> String {
     let [.., hour, minute, second, _] = split(time + offset);
     let (sign, minutes) = (if offset < 0 { '-' } else { '+' }, offset.abs() / 60_000);
     let gmt = |separator| format!("GMT{sign}{:02}{separator}{:02}", minutes / 60, minutes % 60);
-    let name = zone::long_name(time).map_or_else(|| gmt(":"), str::to_owned);
+    let name = zone::with_zone(|local| zone::long_name(local, time)).map_or_else(|| gmt(":"), str::to_owned);
     format!("{hour:02}:{minute:02}:{second:02} {} ({name})", gmt(""))
 }
 

@@ -1,6 +1,6 @@
 //! <https://tc39.es/ecma262/#sec-date-objects>, with the additions of Annex B.
 
-mod calendar;
+pub(crate) mod calendar;
 mod format;
 mod parse;
 
@@ -43,6 +43,7 @@ pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     Member::method("toString", 0, |vm, call| to_text(vm, call, format::date_and_time)),
     Member::method("toDateString", 0, |vm, call| to_text(vm, call, format::date)),
     Member::method("toTimeString", 0, |vm, call| to_text(vm, call, format::time)),
+    Member::group(crate::locale::date::METHODS),
     Member::method("toISOString", 0, to_iso_string),
     Member::object("toUTCString", &TO_UTC_STRING),
     Member::object("toGMTString", &TO_UTC_STRING),
@@ -59,6 +60,10 @@ pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     Member::method("getYear", 0, |vm, call| get(vm, call, |time| split(Local.reading(time))[YEAR] - 1900)),
     Member::method("setYear", 1, set_year),
     Member::method("toJSON", 1, to_json),
+    #[cfg(feature = "temporal")]
+    Member::method("toTemporalInstant", 0, |vm, call| {
+        crate::temporal::instant_from_milliseconds(vm, this(vm, call)?.time())
+    }),
     Member::method("@@toPrimitive", 1, to_primitive).with(Attributes::CONFIGURABLE),
 ]);
 
@@ -146,7 +151,7 @@ fn construct(vm: &Vm, call: Call) -> Completion<Value> {
 }
 
 #[inline]
-fn this<'a>(vm: &Vm, call: Call<'a>) -> Completion<&'a Date> {
+pub(crate) fn this<'a>(vm: &Vm, call: Call<'a>) -> Completion<&'a Date> {
     call.this().payload().ok_or_else(|| vm.type_error("this is not a Date object."))
 }
 
