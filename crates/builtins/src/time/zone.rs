@@ -14,11 +14,12 @@ thread_local! {
 }
 
 pub(crate) fn with_zone<T>(look: impl FnOnce(&TimeZone) -> T) -> T {
-    let read = || {
-        let system = TimeZone::system();
-        system.iana_name().and_then(named).unwrap_or(system)
-    };
-    ZONE.with_borrow_mut(|zone| look(zone.get_or_insert_with(read)))
+    ZONE.with_borrow_mut(|zone| look(zone.get_or_insert_with(|| with_built_in_rules(TimeZone::system()))))
+}
+
+/// The system's database may be older than ours, and `Date` must agree with Temporal.
+fn with_built_in_rules(zone: TimeZone) -> TimeZone {
+    zone.iana_name().and_then(named).unwrap_or(zone)
 }
 
 /// A zone of the built-in database, which Temporal uses too.
@@ -29,7 +30,7 @@ pub(crate) fn named(name: &str) -> Option<TimeZone> {
 /// Changes this thread's zone to the one that `TZ` would give with this value, or when unset.
 pub fn set(tz: Option<&str>) {
     let zone = TimeZone::try_system_with_tz_env(tz.map(str::as_bytes));
-    ZONE.set(Some(zone.unwrap_or_else(|_| TimeZone::unknown())));
+    ZONE.set(Some(zone.map_or_else(|_| TimeZone::unknown(), with_built_in_rules)));
     LAST.set(None);
 }
 
