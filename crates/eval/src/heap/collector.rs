@@ -28,6 +28,8 @@ struct Heap {
     is_marking: Cell<bool>,
     stress_interval: Cell<u32>,
     safe_points: Cell<u32>,
+    /// Forced collections until the interval doubles, and how many that is each time. 0 is never.
+    patience: Cell<(u32, u32)>,
     stats: Cell<HeapStats>,
 }
 
@@ -40,6 +42,7 @@ thread_local! {
             is_marking: Cell::new(false),
             stress_interval: Cell::new(0),
             safe_points: Cell::new(0),
+            patience: Cell::new((0, 0)),
             stats: Cell::new(HeapStats { collections: 0, live_bytes: 0, time: Duration::ZERO }),
         }
     };
@@ -64,6 +67,11 @@ pub fn heap_stats() -> HeapStats {
 pub fn set_stress_interval(interval: u32) {
     HEAP.with(|heap| heap.stress_interval.set(interval));
     NativeStack::request_poll();
+}
+
+/// Doubles the stress interval after every so many of its collections, so that long programs end.
+pub fn relax_stress_every(collections: u32) {
+    HEAP.with(|heap| heap.patience.set((collections, collections)));
 }
 
 /// Counts memory that a cell has just acquired towards the next collection.
@@ -98,13 +106,26 @@ fn overdraw() {
 /// Asked at each safe point that was requested.
 pub(crate) fn is_collection_due() -> bool {
     HEAP.with(|heap| {
-        let interval = heap.stress_interval.get();
-        if interval != 0 {
-            NativeStack::request_poll();
-            heap.safe_points.set((heap.safe_points.get() + 1) % interval);
-        }
-        heap.budget.get() < 0 || (interval != 0 && heap.safe_points.get() == 0)
+        (heap.stress_interval.get() != 0 && heap.count_stressed_safe_point()) || heap.budget.get() < 0
     })
+}
+
+impl Heap {
+    /// Says whether this is one to collect at.
+    fn count_stressed_safe_point(&self) -> bool {
+        NativeStack::request_poll();
+        self.safe_points.set((self.safe_points.get() + 1) % self.stress_interval.get());
+        let is_due = self.safe_points.get() == 0;
+        match self.patience.get() {
+            (1, all) if is_due => {
+                self.stress_interval.update(|interval| interval.saturating_mul(2));
+                self.patience.set((all, all));
+            }
+            (left @ 2.., all) if is_due => self.patience.set((left - 1, all)),
+            _ => {}
+        }
+        is_due
+    }
 }
 
 /// Collects now. The caller must be at a safe point, as code outside this crate always is.

@@ -31,7 +31,9 @@ mod weak;
 mod word;
 
 pub use bytes::{Bytes, ElementType};
-pub use collector::{HeapStats, Tracer, charge, collect, heap_stats, set_stress_interval};
+pub use collector::{
+    HeapStats, Tracer, charge, collect, heap_stats, relax_stress_every, set_stress_interval,
+};
 pub use field::{Field, Trace, Word};
 pub use handle::Handle;
 pub use object::ObjectCell;

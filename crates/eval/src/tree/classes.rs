@@ -200,11 +200,22 @@ struct DerivedResult([Argument; 2], u32);
 
 impl Operation for DerivedResult {
     fn run(&'static self, frame: Frame) -> Flow {
-        match both(&self.0[0], &self.0[1], frame)? {
-            (result, _) | (Raw::UNDEFINED, result) if result.is_object() => Ok(result),
-            (Raw::UNDEFINED, _) => Err(super::variables::before_super(frame.at(self.1))),
-            _ => Err(frame.at(self.1).type_error("Derived constructors may only return object or undefined")),
+        let (returned, this) = both(&self.0[0], &self.0[1], frame)?;
+        let result = if returned == Raw::UNDEFINED { this } else { returned };
+        if result.is_object() {
+            return Ok(result);
         }
+        // The spec has the constructor's frame gone by now, so the error is of its caller's realm.
+        let vm = frame.at(self.1);
+        if let Some(caller) =
+            frame.caller().filter(|caller| caller.function().own_realm() != frame.function().own_realm())
+        {
+            caller.make_current();
+        }
+        Err(match result {
+            Raw::EMPTY => super::variables::before_super(vm),
+            _ => vm.type_error("Derived constructors may only return object or undefined"),
+        })
     }
 }
 

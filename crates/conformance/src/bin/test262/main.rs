@@ -31,7 +31,7 @@ Options:
   -v, --verbose        Print every failure with its message, known ones too
       --feature NAME   Only tests with this feature; may repeat
       --sample N       Only one test in N
-      --gc-stress N    Collect at every Nth safe point
+      --gc-stress N    Collect at every Nth safe point; in a long test, N doubles every 500 collections
       --timeout SECS   For each test [default: 10]
       --jobs N         Worker processes [default: one for each core]
       --depth N        Folder levels in the table [default: 2]

@@ -23,6 +23,7 @@ pub fn serve(root: PathBuf, gc_stress: u32) -> Fallible<()> {
     let serve = move || {
         let mut suite = Suite { root, harness: HashMap::new() };
         set_stress_interval(gc_stress);
+        pancake_eval::relax_stress_every(500);
         for path in std::io::stdin().lines().map_while(Result::ok) {
             reply(suite.run(&path).err().as_deref().unwrap_or(PASSED));
         }
