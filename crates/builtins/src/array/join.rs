@@ -67,8 +67,8 @@ pub(crate) fn join<F: Flavor>(vm: &Vm, call: Call) -> Completion<Value> {
 }
 
 pub(crate) fn to_locale_string<F: Flavor>(vm: &Vm, call: Call) -> Completion<Value> {
-    let locales_and_options = &call.args()[..call.args().len().min(2)];
-    let localize = |value| vm.call_method(&value, key!("toLocaleString"), locales_and_options);
+    let locales_and_options = [call.arg(0).clone(), call.arg(1).clone()];
+    let localize = |value| vm.call_method(&value, key!("toLocaleString"), &locales_and_options);
     join_with(vm, &F::elements(vm, call)?, &comma(), localize)
 }
 
