@@ -57,7 +57,7 @@ pub fn invalid_type(vm: &Vm, name: &str, expected: &str, value: &Value) -> Throw
 /// `range` reads on from "must be", as in `>= 0`.
 #[cold]
 pub fn out_of_range(vm: &Vm, name: &str, range: &str, value: &Value) -> Thrown {
-    let mut received = vm.describe(value);
+    let mut received = vm.describe(value) + if value.as_big_int().is_some() { "n" } else { "" };
     let digits = received.trim_start_matches('-').trim_end_matches('n');
     if digits.bytes().all(|byte| byte.is_ascii_digit())
         && digits.parse().is_ok_and(|size: f64| size > 2f64.powi(32))

@@ -104,6 +104,16 @@ impl Printer<'_> {
         self.1.arg(1).as_object().map_or(Ok(Value::UNDEFINED), |options| self.0.get(options, key))
     }
 
+    /// The text in the colour that the caller has for a style, such as `special`.
+    pub fn stylize(self, text: &str, style: &str) -> Completion<Value> {
+        match self.option(key!("stylize"))? {
+            stylize if stylize.is_callable() => {
+                self.0.call(&stylize, self.1.arg(1), &[text.into(), style.into()])
+            }
+            _ => Ok(text.into()),
+        }
+    }
+
     /// Inspects a part with the caller's options, and so many levels less deeply.
     pub fn show(self, part: &Value, levels: f64) -> Completion<String> {
         let Printer(vm, call) = self;

@@ -3,8 +3,13 @@
 pub mod async_hooks;
 pub mod buffer;
 pub mod class;
+pub mod clone;
+pub mod crypto;
 pub mod dom_exception;
+pub mod event_target;
 pub mod events;
+pub mod headers;
+mod pairs;
 pub mod performance;
 pub mod process;
 pub mod string_decoder;
@@ -12,9 +17,11 @@ pub mod test262;
 pub mod text_encoding;
 pub mod timers;
 pub mod timers_promises;
+pub mod url;
 
-use pancake_eval::{Attributes, Call, Completion, Member, NativeFn, Value, Vm, key};
+use pancake_eval::{Attributes, Call, Completion, ErrorKind, Member, NativeFn, Value, Vm, key};
 
+use crate::errors::throw_coded;
 use crate::{State, console};
 
 /// Every run makes these, so anything large is an `Intrinsic`, which costs nothing until it is used.
@@ -24,10 +31,15 @@ static GLOBALS: &[Member] = &[
     Member::object("process", &process::PROCESS),
     Member::group(timers::FUNCTIONS),
     Member::group(buffer::GLOBALS),
+    Member::group(crypto::GLOBALS),
+    Member::group(event_target::GLOBALS),
+    Member::group(url::GLOBALS),
     Member::object("DOMException", &dom_exception::DOM_EXCEPTION),
+    Member::object("Headers", &headers::HEADERS),
     Member::object("TextDecoder", &text_encoding::TEXT_DECODER),
     Member::object("TextEncoder", &text_encoding::TEXT_ENCODER),
     method("queueMicrotask", 1, timers::queue_microtask),
+    method("structuredClone", 1, clone::structured_clone),
 ];
 
 pub fn install(vm: &Vm) {
@@ -49,7 +61,7 @@ pub const fn method(name: &'static str, length: u32, function: NativeFn) -> Memb
 
 /// For a class whose instances only the host makes.
 pub fn illegal_constructor(vm: &Vm, _: Call) -> Completion<Value> {
-    Err(vm.type_error("Illegal constructor"))
+    Err(throw_coded(vm, ErrorKind::Type, "ERR_ILLEGAL_CONSTRUCTOR", "Illegal constructor"))
 }
 
 fn collect_garbage(vm: &Vm, _: Call) -> Completion<Value> {

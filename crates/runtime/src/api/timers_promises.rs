@@ -4,13 +4,14 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
 use pancake_eval::{
-    Attributes, Call, Completion, ErrorKind, Field, Handle, Intrinsic, Member, NativeFn, Object, Payload,
-    Value, Vm, key, trace_fields,
+    Attributes, Call, Completion, Field, Handle, Intrinsic, Member, NativeFn, Object, Payload, Value, Vm,
+    key, trace_fields,
 };
 
+use super::event_target::abort::{check_signal, on_abort, signal_option};
 use super::method;
 use super::timers::{cancel, set_referenced, start_immediate, start_timer, to_delay};
-use crate::errors::{coded_error, invalid_type};
+use crate::errors::{invalid_type, option};
 use crate::event_loop::Timer;
 
 pub static MODULE: Intrinsic = Intrinsic::object(&[
@@ -92,15 +93,7 @@ impl Wait {
     }
 
     fn check_signal(&self, vm: &Vm) -> Completion<()> {
-        let signal = self.signal.get();
-        if signal.is_undefined() || !vm.get_from_value(&signal, key!("aborted"))?.to_boolean() {
-            return Ok(());
-        }
-        let error = coded_error(vm, ErrorKind::Error, "ABORT_ERR", "The operation was aborted");
-        error.insert(key!("name"), "AbortError", Attributes::ALL);
-        error.insert(key!("cause"), vm.get_from_value(&signal, key!("reason"))?, Attributes::HIDDEN);
-        vm.capture_stack(&error, None)?;
-        Err(vm.throw(error))
+        check_signal(vm, &self.signal.get())
     }
 
     /// A throw goes to the promise that waits.
@@ -114,17 +107,7 @@ fn start(vm: &Vm, wait: &Handle<Wait>, delay: Option<&Value>, options: &Value) -
     if let Some(delay) = delay.filter(|delay| !delay.is_undefined() && delay.as_number().is_none()) {
         return Err(invalid_type(vm, "delay", "of type number", delay));
     }
-    let option = |key| match options.as_object() {
-        Some(options) => vm.get(options, key),
-        None if options.is_undefined() => Ok(Value::UNDEFINED),
-        None => Err(invalid_type(vm, "options", "of type object", options)),
-    };
-    let (signal, keeps_alive) = (option(key!("signal"))?, option(key!("ref"))?);
-    if !signal.is_undefined()
-        && !signal.as_object().map_or(Ok(false), |it| vm.has_property(it, key!("aborted")))?
-    {
-        return Err(invalid_type(vm, "options.signal", "an instance of AbortSignal", &signal));
-    }
+    let (signal, keeps_alive) = (signal_option(vm, options)?, option(vm, options, key!("ref"))?);
     if !keeps_alive.is_undefined() && keeps_alive.as_boolean().is_none() {
         return Err(invalid_type(vm, "options.ref", "of type boolean", &keeps_alive));
     }
@@ -144,7 +127,7 @@ fn start(vm: &Vm, wait: &Handle<Wait>, delay: Option<&Value>, options: &Value) -
             let wait = call.captures::<Wait>();
             wait.end_on_error(vm, wait.check_signal(vm)).map(|()| Value::UNDEFINED)
         }));
-        vm.call_method(&signal, key!("addEventListener"), &["abort".into(), wait.abort_listener.get()])?;
+        on_abort(vm, &signal, &wait.abort_listener.get())?;
     }
     Ok(())
 }

@@ -2,7 +2,9 @@
 
 use pancake_eval::{Completion, Intrinsic, Object, Vm};
 
-use crate::api::{async_hooks, buffer, events, process, string_decoder, timers, timers_promises};
+use crate::api::{
+    async_hooks, buffer, crypto, events, process, string_decoder, timers, timers_promises, url,
+};
 use crate::console;
 use crate::errors::unsupported;
 
@@ -10,11 +12,14 @@ static MODULES: &[(&str, &Intrinsic)] = &[
     ("async_hooks", &async_hooks::MODULE),
     ("buffer", &buffer::MODULE),
     ("console", &console::CONSOLE),
+    ("crypto", &crypto::MODULE),
     ("events", &events::EVENT_EMITTER),
     ("process", &process::PROCESS),
+    ("querystring", &url::querystring::MODULE),
     ("string_decoder", &string_decoder::MODULE),
     ("timers", &timers::MODULE),
     ("timers/promises", &timers_promises::MODULE),
+    ("url", &url::MODULE),
 ];
 
 /// All that Node finds without the `node:` prefix, whether or not Pancake has it.

@@ -3,23 +3,41 @@
 //! Packages read and write an emitter's `_events` and `_eventsCount`, so its state is those
 //! properties, as in Node. An event's entry is one function, or an array of several.
 
+mod failures;
+mod helpers;
+mod waiting;
+
 use std::cell::Cell;
 
 use pancake_eval::{
-    Attributes, Call, Completion, ErrorKind, Field, Handle, Intrinsic, Key, Member, Object, Property, Value,
-    Vm, key, trace_fields,
+    Attributes, Call, Completion, Field, Handle, Intrinsic, Key, Member, Object, Property, Value, Vm, key,
+    trace_fields,
 };
 
+pub use self::failures::on_rejection;
+use self::failures::{capture_rejection, error_monitor, rejection_symbol, set_up_capture, unheard_error};
+pub use self::helpers::default_max_listeners;
 use super::method;
 use super::process::lifecycle::warn;
-use crate::console::{InspectOptions, inspect};
-use crate::errors::{coded_error, invalid_type, out_of_range, require_function, unsupported};
+use crate::errors::require_function;
 
 pub static EVENT_EMITTER: Intrinsic = Intrinsic::constructor("EventEmitter", 1, construct, &PROTOTYPE)
     .with_members(&[
         Member::object("EventEmitter", &EVENT_EMITTER).with(Attributes::ALL),
         Member::constant("defaultMaxListeners", 10.0).with(Attributes::ALL),
-        method("once", 2, once_as_promise),
+        method("addAbortListener", 2, waiting::add_abort_listener),
+        method("once", 2, waiting::once),
+        method("on", 2, waiting::on),
+        method("getEventListeners", 2, helpers::get_listeners),
+        method("getMaxListeners", 1, helpers::get_max_listeners),
+        method("setMaxListeners", 0, helpers::set_max_listeners),
+        method("listenerCount", 2, helpers::count_listeners),
+        method("init", 1, construct),
+        Member::computed("captureRejections", |_| Property::data(false, Attributes::ALL)),
+        Member::computed("captureRejectionSymbol", |realm| {
+            Property::data(rejection_symbol(realm.vm()), Attributes::ENUMERABLE)
+        }),
+        Member::computed("errorMonitor", |realm| Property::data(error_monitor(realm), Attributes::ALL)),
     ]);
 
 pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[
@@ -115,11 +133,7 @@ fn construct(vm: &Vm, call: Call) -> Completion<Value> {
         }
         None => this(vm, call)?,
     };
-    if let Some(options) = call.arg(0).as_object()
-        && vm.get(options, key!("captureRejections"))?.to_boolean()
-    {
-        return Err(unsupported(vm, "EventEmitter's captureRejections"));
-    }
+    set_up_capture(vm, &emitter, call.arg(0))?;
     if !vm.has_own_property(&emitter, key!("_events"))? || table(vm, &emitter)?.is_none() {
         reset(vm, &emitter)?;
     }
@@ -128,45 +142,38 @@ fn construct(vm: &Vm, call: Call) -> Completion<Value> {
 }
 
 fn set_max_listeners(vm: &Vm, call: Call) -> Completion<Value> {
-    match call.arg(0).as_number() {
-        Some(0.0..) => vm.set(&this(vm, call)?, key!("_maxListeners"), call.arg(0))?,
-        Some(_) => return Err(out_of_range(vm, "setMaxListeners", ">= 0", call.arg(0))),
-        None => return Err(invalid_type(vm, "setMaxListeners", "of type number", call.arg(0))),
-    }
+    vm.set(&this(vm, call)?, key!("_maxListeners"), &helpers::require_limit(vm, call.arg(0))?.into())?;
     Ok(call.this().clone())
 }
 
 fn max_listeners(vm: &Vm, emitter: &Object) -> Completion<Value> {
     let own = vm.get(emitter, key!("_maxListeners"))?;
-    if own.is_undefined() {
-        vm.get(&vm.intrinsic(&EVENT_EMITTER), key!("defaultMaxListeners"))
-    } else {
-        Ok(own)
-    }
+    if own.is_undefined() { default_max_listeners(vm).map(Value::from) } else { Ok(own) }
 }
 
 fn emit(vm: &Vm, call: Call) -> Completion<Value> {
-    let event = vm.to_key(call.arg(0))?;
-    let entry = entry(vm, &this(vm, call)?, &event)?;
+    let (emitter, event) = (this(vm, call)?, vm.to_key(call.arg(0))?);
+    let is_error = event == *key!("error");
+    if is_error {
+        let monitor = Key::from(&error_monitor(&vm.realm()));
+        if !entry(vm, &emitter, &monitor)?.is_undefined() {
+            vm.call_method(call.this(), key!("emit"), &[&[monitor.to_value()], call.args_from(1)].concat())?;
+        }
+    }
+    let notify = |listener: &Value| {
+        let result = vm.call(listener, call.this(), call.args_from(1))?;
+        if result.is_object() { capture_rejection(vm, call, &result) } else { Ok(()) }
+    };
+    let entry = entry(vm, &emitter, &event)?;
     if entry.is_callable() {
-        return vm.call(&entry, call.this(), call.args_from(1)).map(|_| Value::TRUE);
+        return notify(&entry).map(|()| Value::TRUE);
     }
     let listeners = list_of(vm, entry)?;
-    if listeners.is_empty() && event == *key!("error") {
+    if listeners.is_empty() && is_error {
         return Err(vm.throw(unheard_error(vm, call.arg(1))?));
     }
-    listeners.iter().try_for_each(|listener| vm.call(listener, call.this(), call.args_from(1)).map(drop))?;
+    listeners.iter().try_for_each(notify)?;
     Ok((!listeners.is_empty()).into())
-}
-
-fn unheard_error(vm: &Vm, value: &Value) -> Completion<Value> {
-    if vm.ordinary_has_instance(vm.core(pancake_eval::Core::Error).as_value(), value)? {
-        return Ok(value.clone());
-    }
-    let message = format!("Unhandled error. ({})", inspect(vm, value, &InspectOptions::default())?);
-    let error = coded_error(vm, ErrorKind::Error, "ERR_UNHANDLED_ERROR", message);
-    error.insert(key!("context"), value.clone(), Attributes::ALL);
-    Ok(error.into())
 }
 
 fn add<const PREPENDS: bool>(vm: &Vm, call: Call) -> Completion<Value> {
@@ -283,54 +290,4 @@ fn listener_count(vm: &Vm, call: Call) -> Completion<Value> {
 fn event_names(vm: &Vm, call: Call) -> Completion<Value> {
     let names = table(vm, &this(vm, call)?)?.map_or(Ok(Vec::new()), |table| vm.own_keys(&table))?;
     Ok(vm.new_array(names.iter().map(Key::to_value)).into())
-}
-
-/// What `events.once` waits for: its event, or else `error`.
-struct Awaited {
-    emitter: Field,
-    promise: Field<Object>,
-    /// Each event, with our listener for it.
-    listeners: std::cell::RefCell<Vec<(Field, Field)>>,
-}
-
-trace_fields!(Awaited { emitter, promise, listeners });
-
-fn once_as_promise(vm: &Vm, call: Call) -> Completion<Value> {
-    if let Some(options) = call.arg(2).as_object()
-        && !vm.get(options, key!("signal"))?.is_undefined()
-    {
-        return Err(unsupported(vm, "the signal option of events.once"));
-    }
-    let promise = vm.new_promise();
-    let awaited = Awaited {
-        emitter: Field::new(call.arg(0)),
-        promise: Field::new(&promise),
-        listeners: Vec::new().into(),
-    };
-    let awaited = Handle::new(awaited);
-    let listen = |event: Value, settle| {
-        let listener = Value::from(vm.new_closure(key!(""), 0, settle, &awaited));
-        awaited.listeners.borrow_mut().push((Field::new(&event), Field::new(&listener)));
-        vm.call_method(call.arg(0), key!("on"), &[event, listener])
-    };
-    listen(call.arg(1).clone(), settle_awaited::<false>)?;
-    if !call.arg(1).strict_equals(&"error".into()) {
-        listen("error".into(), settle_awaited::<true>)?;
-    }
-    Ok(promise.into())
-}
-
-fn settle_awaited<const FAILS: bool>(vm: &Vm, call: Call) -> Completion<Value> {
-    let awaited = call.captures::<Awaited>();
-    let added: Vec<_> =
-        awaited.listeners.take().iter().map(|(event, ours)| [event.get(), ours.get()]).collect();
-    for arguments in added {
-        vm.call_method(&awaited.emitter.get(), key!("removeListener"), &arguments)?;
-    }
-    if FAILS {
-        vm.reject_promise(&awaited.promise.get(), call.arg(0));
-    } else {
-        vm.resolve_promise(&awaited.promise.get(), vm.new_array(call.args().iter().cloned()).as_value())?;
-    }
-    Ok(Value::UNDEFINED)
 }

@@ -1,0 +1,90 @@
+//! `structuredClone`: <https://html.spec.whatwg.org/#structured-cloning>
+//!
+//! A value is written to a [`Message`], which holds nothing of any heap and so may go to another
+//! thread, and is then read from it.
+
+mod read;
+mod write;
+
+use std::sync::Arc;
+
+use pancake_builtins::fundamental::error;
+use pancake_eval::{Bytes, Call, Completion, ElementType, Intrinsic, JsString, Units, Value, Vm, key};
+
+use crate::errors::{invalid_type, option, require_arguments};
+
+/// Flat, so that dropping a deep one does not recurse.
+pub struct Message(Vec<Token>);
+
+const _: fn(Message) -> Box<dyn Send> = |message| Box::new(message);
+
+enum Token {
+    Undefined,
+    Null,
+    Boolean(bool),
+    Number(f64),
+    BigInt(Box<num_bigint::BigInt>),
+    Latin1(Box<[u8]>),
+    Utf16(Box<[u16]>),
+    /// An object that has been seen, by its place in the order in which objects begin.
+    Again(usize),
+    /// These five are followed by keys and values (a set by values alone), and then by `End`.
+    Object,
+    Array {
+        length: u64,
+    },
+    Map,
+    Set,
+    Error {
+        class: usize,
+    },
+    End,
+    /// Followed by its primitive.
+    Wrapper,
+    Date(f64),
+    /// Followed by its pattern and its flags.
+    RegExp,
+    /// Followed by its name, its message and its stack.
+    DomException,
+    Memory {
+        bytes: Arc<Bytes>,
+        is_shared: bool,
+        is_resizable: bool,
+    },
+    /// Followed by its memory. With no element type it is a `DataView`.
+    View {
+        of: Option<ElementType>,
+        offset: usize,
+        length: Option<usize>,
+    },
+}
+
+impl From<&JsString> for Token {
+    fn from(text: &JsString) -> Token {
+        match text.units() {
+            Units::Latin1(bytes) => Token::Latin1(bytes.into()),
+            Units::Utf16(units) => Token::Utf16(units.into()),
+        }
+    }
+}
+
+/// An error of any other name becomes the first.
+static ERRORS: [(&str, &Intrinsic); 7] = [
+    ("Error", &error::PROTOTYPE),
+    ("EvalError", &error::EVAL_ERROR_PROTOTYPE),
+    ("RangeError", &error::RANGE_ERROR_PROTOTYPE),
+    ("ReferenceError", &error::REFERENCE_ERROR_PROTOTYPE),
+    ("SyntaxError", &error::SYNTAX_ERROR_PROTOTYPE),
+    ("TypeError", &error::TYPE_ERROR_PROTOTYPE),
+    ("URIError", &error::URI_ERROR_PROTOTYPE),
+];
+
+pub fn structured_clone(vm: &Vm, call: Call) -> Completion<Value> {
+    require_arguments(vm, call, &["value"])?;
+    let transfer = match option(vm, call.arg(1), key!("transfer"))? {
+        absent if absent.is_undefined() => Vec::new(),
+        list if list.is_object() => vm.iterable_to_list(&list)?,
+        other => return Err(invalid_type(vm, "options.transfer", "an instance of Array", &other)),
+    };
+    Message::write(vm, call.arg(0), &transfer)?.read(vm)
+}
