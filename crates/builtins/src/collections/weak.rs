@@ -52,6 +52,20 @@ impl Payload for WeakMap {}
 impl Payload for WeakSet {}
 impl Payload for WeakRef {}
 
+impl WeakMap {
+    /// In no particular order.
+    pub fn entries(&self) -> Vec<(Value, Value)> {
+        self.0.entries()
+    }
+}
+
+impl WeakSet {
+    /// The members are the keys, in no particular order.
+    pub fn entries(&self) -> Vec<(Value, Value)> {
+        self.0.entries()
+    }
+}
+
 impl WeakRef {
     /// Unlike `deref`, it does not keep the target for the rest of the turn.
     pub fn target(&self) -> Option<Value> {

@@ -4,7 +4,7 @@ pub mod big_int;
 pub mod format;
 mod math;
 pub mod number;
-mod parse;
+pub mod parse;
 
 use pancake_eval::{Call, Completion, Member, Value, Vm};
 

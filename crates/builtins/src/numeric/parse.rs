@@ -4,8 +4,8 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 use pancake_eval::{Call, Completion, Intrinsic, JsString, Units, Value, Vm, number};
 
-pub(super) static PARSE_FLOAT: Intrinsic = Intrinsic::function("parseFloat", 1, parse_float);
-pub(super) static PARSE_INT: Intrinsic = Intrinsic::function("parseInt", 2, parse_int);
+pub static PARSE_FLOAT: Intrinsic = Intrinsic::function("parseFloat", 1, parse_float);
+pub static PARSE_INT: Intrinsic = Intrinsic::function("parseInt", 2, parse_int);
 
 /// Lends what follows the leading white space, at least as far as it is ASCII.
 fn with_start<T>(text: &JsString, use_bytes: impl FnOnce(&[u8]) -> T) -> T {

@@ -51,6 +51,10 @@ impl WeakTable {
         }
     }
 
+    pub fn entries(&self) -> Vec<(Value, Value)> {
+        self.0.borrow().iter().map(|(key, value)| (key.root(), value.root())).collect()
+    }
+
     pub fn remove(&self, key: &Value) -> bool {
         self.0.borrow_mut().remove(&key.word()).is_some()
     }
