@@ -29,7 +29,7 @@ pub use error::{Completion, ErrorKind, Exception, Failure, Stop, Thrown};
 pub use function::{FunctionInfo, NativeFn, NativeFunction, StepFn};
 pub use heap::{
     Bytes, Call, ElementType, Field, Handle, HeapStats, ObjectCell, Trace, Tracer, Units, WeakField,
-    WeakTable, Word, charge, heap_stats, relax_stress_every, set_stress_interval,
+    WeakTable, Word, charge, heap_bytes_in_use, heap_stats, relax_stress_every, set_stress_interval,
 };
 pub use intrinsic::{Intrinsic, Member};
 pub use jobs::CleanupFn;

@@ -132,9 +132,14 @@ fn source_of(text: &JsString) -> Source {
 impl Vm {
     /// Runs what [`Realm::compile_script`] gave, once, and returns its completion value.
     pub fn run_script(&self, script: &Object) -> Completion<Value> {
-        let unit = script.as_closure().ok_or_else(|| self.type_error("Not a compiled script"))?.code.unit();
-        unit.declare_globals(self)?;
+        self.declare_script(script)?;
         self.call(script.as_value(), &Value::UNDEFINED, &[])
+    }
+
+    /// The first half of `run_script`: makes the script's globals. Calling the script is the second.
+    pub fn declare_script(&self, script: &Object) -> Completion<()> {
+        let closure = script.as_closure().ok_or_else(|| self.type_error("Not a compiled script"))?;
+        closure.code.unit().declare_globals(self)
     }
 
     fn compile_evaluated(&self, source: Source, goal: Goal) -> Completion<Link<Unit>> {

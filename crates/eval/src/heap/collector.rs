@@ -63,6 +63,12 @@ pub fn heap_stats() -> HeapStats {
     HEAP.with(|heap| heap.stats.get())
 }
 
+/// What the last collection found alive, and all that has been allocated since.
+pub fn heap_bytes_in_use() -> usize {
+    let live = heap_stats().live_bytes;
+    (live + live.max(MIN_BUDGET)).saturating_add_signed(-HEAP.with(|heap| heap.budget.get()))
+}
+
 /// Collects at every `interval`th safe point, to expose a missing root. 0 turns that off.
 pub fn set_stress_interval(interval: u32) {
     HEAP.with(|heap| heap.stress_interval.set(interval));

@@ -32,7 +32,8 @@ mod word;
 
 pub use bytes::{Bytes, ElementType};
 pub use collector::{
-    HeapStats, Tracer, charge, collect, heap_stats, relax_stress_every, set_stress_interval,
+    HeapStats, Tracer, charge, collect, heap_bytes_in_use, heap_stats, relax_stress_every,
+    set_stress_interval,
 };
 pub use field::{Field, Trace, Word};
 pub use handle::Handle;
