@@ -12,6 +12,8 @@ mod text;
 use std::ops::Range;
 
 use ast::{EvalSite, Script};
+#[cfg(feature = "typescript")]
+pub use syntax::typescript::{StripError, strip_types};
 
 /// What a source text is meant to be.
 #[derive(Clone, Copy, Debug)]

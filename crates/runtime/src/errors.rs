@@ -112,6 +112,16 @@ pub fn require_integer(vm: &Vm, name: &str, value: &Value, range: RangeInclusive
     }
 }
 
+/// Permission bits, as a number or in octal digits.
+pub fn require_mode(vm: &Vm, name: &str, value: &Value) -> Completion<u32> {
+    match value.as_string() {
+        Some(digits) => u32::from_str_radix(&digits.to_string(), 8).map_err(|_| {
+            invalid_value(vm, name, "must be a 32-bit unsigned integer or an octal string", value)
+        }),
+        None => require_integer(vm, name, value, 0..=u32::MAX.into()).map(|mode| mode as u32),
+    }
+}
+
 /// One property of an `options` argument that may be left out.
 pub fn option(vm: &Vm, options: &Value, key: &Key) -> Completion<Value> {
     match options.as_object() {

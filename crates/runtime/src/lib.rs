@@ -11,6 +11,8 @@ mod modules;
 mod output;
 mod runtime;
 mod state;
+#[cfg(unix)]
+mod system_error;
 
 pub use clock::{Clock, SystemClock, VirtualClock};
 pub use event_loop::{Completer, EventLoop, Phase, StreamId};

@@ -25,7 +25,7 @@ pub trait Output: Send + Sync {
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -55,6 +55,13 @@ impl Output for CapturedOutput {
 ///   to that. The first writes go straight out, so a program that prints little starts no thread.
 pub struct StandardOutput;
 
+impl StandardOutput {
+    /// For a process that is ours alone: once output is being held, a fatal signal first lets it out.
+    pub fn protect_from_signals(&self) {
+        lock(&BUFFER).catches_signals = true;
+    }
+}
+
 const DIRECT_WRITES: u32 = 32;
 const LONGEST_DELAY: Duration = Duration::from_millis(5);
 const CAPACITY: usize = 32 << 10;
@@ -63,12 +70,18 @@ struct Buffer {
     bytes: Vec<u8>,
     direct_writes: u32,
     has_flusher: bool,
+    catches_signals: bool,
     /// What the flusher met, for the next write to report.
     error: Option<io::Error>,
 }
 
-static BUFFER: Mutex<Buffer> =
-    Mutex::new(Buffer { bytes: Vec::new(), direct_writes: 0, has_flusher: false, error: None });
+static BUFFER: Mutex<Buffer> = Mutex::new(Buffer {
+    bytes: Vec::new(),
+    direct_writes: 0,
+    has_flusher: false,
+    catches_signals: false,
+    error: None,
+});
 static HAS_BYTES: Condvar = Condvar::new();
 
 impl Buffer {
@@ -116,6 +129,10 @@ impl Output for StandardOutput {
             buffer.direct_writes = buffer.direct_writes.saturating_add(1);
             buffer.has_flusher =
                 buffer.direct_writes == DIRECT_WRITES && thread::Builder::new().spawn(flush_for_ever).is_ok();
+            #[cfg(unix)]
+            if buffer.has_flusher && buffer.catches_signals {
+                crate::api::process::signals::protect_output();
+            }
         }
         if !buffer.has_flusher || bytes.len() >= CAPACITY {
             buffer.flush()?;

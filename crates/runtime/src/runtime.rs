@@ -130,7 +130,7 @@ impl Runtime {
         let module = match compiled {
             Compiled::Script(script) => return vm.run_script(&script),
             Compiled::Module(module) => esm::remember(vm, module),
-            _ => return commonjs::load(vm, path, None, true, || Ok(compiled)),
+            _ => return commonjs::load(vm, path, compiled, true),
         };
         State::of(vm).lifecycle.main_module.replace(Some(module.clone()));
         let rethrow = vm.new_function(key!(""), 1, |vm, call| Err(vm.throw(call.arg(0).clone())));

@@ -23,6 +23,10 @@ pub struct State {
     pub event_loop: Rc<EventLoop>,
     pub lifecycle: Lifecycle,
     pub modules: Modules,
+    #[cfg(unix)]
+    pub descriptors: crate::api::fs::Descriptors,
+    #[cfg(unix)]
+    pub signals: crate::api::process::signals::Subscriptions,
     pub agents: Agents,
     pub options: Options,
 }
@@ -36,6 +40,10 @@ impl State {
             event_loop: Rc::new(EventLoop::new(options.clock.clone())),
             lifecycle: Lifecycle::default(),
             modules: Modules::default(),
+            #[cfg(unix)]
+            descriptors: Default::default(),
+            #[cfg(unix)]
+            signals: Default::default(),
             agents: Agents::default(),
             options,
         }

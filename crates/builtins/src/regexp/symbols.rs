@@ -22,7 +22,7 @@ impl Letters {
     }
 
     pub fn has(&self, letter: u8) -> bool {
-        self.0.units().iter().any(|unit| unit == letter.into())
+        self.0.units().iter().any(|unit| unit == u16::from(letter))
     }
 
     pub fn is_unicode(&self) -> bool {

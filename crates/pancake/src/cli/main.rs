@@ -78,6 +78,7 @@ fn run() -> i32 {
             Entry::Text { name: "[stdin]", bytes }
         }
     };
+    StandardOutput.protect_from_signals();
     // The process is about to end, so freeing the heap would only cost time.
     let runtime = std::mem::ManuallyDrop::new(Runtime::new(options));
     runtime

@@ -42,7 +42,9 @@ impl Lowerer<'_> {
     /// Checks that the current function may wait here. A module becomes async by doing so.
     pub(super) fn allow_await(&mut self, span: Span) -> Lowered<()> {
         match (self.function.kind, self.goal) {
-            (FunctionKind::TopLevel, Goal::Module | Goal::Interactive) => self.script.functions[0].is_async = true,
+            (FunctionKind::TopLevel, Goal::Module | Goal::Interactive) => {
+                self.script.functions[0].is_async = true
+            }
             (FunctionKind::TopLevel, _) => return self.needs_module(span, AWAIT_OUTSIDE_ASYNC),
             _ if self.function.in_parameters => {
                 return self.error(span, "Illegal await-expression in formal parameters");

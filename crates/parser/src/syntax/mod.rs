@@ -4,6 +4,8 @@
 
 mod messages;
 mod tokens;
+#[cfg(feature = "typescript")]
+pub(crate) mod typescript;
 
 use std::borrow::Cow;
 use std::ops::Range;

@@ -8,8 +8,13 @@ pub mod crypto;
 pub mod dom_exception;
 pub mod event_target;
 pub mod events;
+#[cfg(unix)]
+pub mod fs;
 pub mod headers;
+#[cfg(unix)]
+pub mod os;
 mod pairs;
+pub mod path;
 pub mod performance;
 pub mod process;
 pub mod string_decoder;
@@ -17,7 +22,9 @@ pub mod test262;
 pub mod text_encoding;
 pub mod timers;
 pub mod timers_promises;
+pub mod tty;
 pub mod url;
+pub mod vm;
 
 use pancake_eval::{Attributes, Call, Completion, ErrorKind, Member, NativeFn, Value, Vm, key};
 

@@ -219,6 +219,11 @@ impl EventLoop {
         Ok(())
     }
 
+    /// The loop will not stay alive to wait for this operation.
+    pub fn unreference<T>(&self, completer: &Completer<T>) {
+        self.operations.unreference(completer);
+    }
+
     /// Starts an operation that some other thread will complete.
     pub fn begin_operation<T: Send + 'static>(
         &self,

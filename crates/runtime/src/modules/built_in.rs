@@ -1,12 +1,16 @@
 //! The `node:` modules. To add one, describe its exports as an [`Intrinsic`] and give it a row.
 
-use pancake_eval::{Completion, Intrinsic, Object, Vm};
+use pancake_eval::{Attributes, Call, Completion, ErrorKind, Intrinsic, Object, Property, Realm, Value, Vm};
 
+use super::commonjs;
 use crate::api::{
     async_hooks, buffer, crypto, events, process, string_decoder, timers, timers_promises, url,
 };
+#[cfg(unix)]
+use crate::api::{fs, os};
+use crate::api::{path, tty, vm};
 use crate::console;
-use crate::errors::unsupported;
+use crate::errors::{require_string, throw_coded, unsupported};
 
 static MODULES: &[(&str, &Intrinsic)] = &[
     ("async_hooks", &async_hooks::MODULE),
@@ -14,12 +18,24 @@ static MODULES: &[(&str, &Intrinsic)] = &[
     ("console", &console::CONSOLE),
     ("crypto", &crypto::MODULE),
     ("events", &events::EVENT_EMITTER),
+    #[cfg(unix)]
+    ("fs", &fs::MODULE),
+    #[cfg(unix)]
+    ("fs/promises", &fs::PROMISES),
+    ("module", &commonjs::MODULE),
+    #[cfg(unix)]
+    ("os", &os::MODULE),
+    ("path", path::NATIVE),
+    ("path/posix", &path::POSIX),
+    ("path/win32", &path::WIN32),
     ("process", &process::PROCESS),
     ("querystring", &url::querystring::MODULE),
     ("string_decoder", &string_decoder::MODULE),
     ("timers", &timers::MODULE),
     ("timers/promises", &timers_promises::MODULE),
     ("url", &url::MODULE),
+    ("tty", &tty::MODULE),
+    ("vm", &vm::MODULE),
 ];
 
 /// All that Node finds without the `node:` prefix, whether or not Pancake has it.
@@ -29,12 +45,45 @@ const UNPREFIXED: &str = "assert assert/strict async_hooks buffer child_process 
     stream/consumers stream/promises stream/web string_decoder sys timers timers/promises tls trace_events tty \
     url util util/types v8 vm wasi worker_threads zlib";
 
+const PREFIXED: [&str; 4] = ["node:sea", "node:sqlite", "node:test", "node:test/reporters"];
+
 /// The name of the built-in module that a specifier means, if it means one.
 pub fn name_of(specifier: &str) -> Option<&str> {
     specifier.strip_prefix("node:").or_else(|| UNPREFIXED.split(' ').find(|&name| name == specifier))
 }
 
+fn is_in_node(specifier: &str) -> bool {
+    let name = specifier.strip_prefix("node:").unwrap_or(specifier);
+    PREFIXED.contains(&specifier) || UNPREFIXED.split(' ').any(|other| other == name)
+}
+
 pub fn exports(vm: &Vm, name: &str) -> Completion<Object> {
-    let row = MODULES.iter().find(|&&(other, _)| other == name);
-    row.map(|(_, exports)| vm.intrinsic(exports)).ok_or_else(|| unsupported(vm, &format!("node:{name}")))
+    if let Some((_, exports)) = MODULES.iter().find(|&&(other, _)| other == name) {
+        return Ok(vm.intrinsic(exports));
+    }
+    let specifier = format!("node:{name}");
+    if is_in_node(&specifier) {
+        return Err(unsupported(vm, &specifier));
+    }
+    let message = format!("No such built-in module: {specifier}");
+    Err(throw_coded(vm, ErrorKind::Error, "ERR_UNKNOWN_BUILTIN_MODULE", message))
+}
+
+/// `builtinModules`. Tools use it to tell packages from built-ins, so it lists all of Node's.
+pub fn names(realm: &Realm) -> Property {
+    Property::data(
+        realm.vm().new_array(UNPREFIXED.split(' ').chain(PREFIXED).map(Value::from)),
+        Attributes::ALL,
+    )
+}
+
+pub fn is_built_in(_: &Vm, call: Call) -> Completion<Value> {
+    Ok(call.arg(0).as_string().is_some_and(|name| is_in_node(&name.to_string())).into())
+}
+
+/// `process.getBuiltinModule`
+pub fn get(vm: &Vm, call: Call) -> Completion<Value> {
+    let specifier = require_string(vm, "id", call.arg(0))?;
+    let name = name_of(&specifier).filter(|_| is_in_node(&specifier));
+    name.map_or(Ok(Value::UNDEFINED), |name| exports(vm, name).map(Value::from))
 }

@@ -3,13 +3,15 @@
 //! [`resolve`] turns a specifier into a file, [`source`] reads and compiles that, and [`commonjs`]
 //! and [`esm`] each keep one kind of module. [`built_in`] lists the `node:` ones.
 
-mod built_in;
+pub mod built_in;
 pub mod commonjs;
 pub mod esm;
+mod export_names;
 pub mod resolve;
 pub mod source;
 
 use std::cell::{OnceCell, RefCell};
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use pancake_eval::{Module, Object, SourceFile};
@@ -28,8 +30,9 @@ pub enum Format {
 pub struct Modules {
     /// What `import` has loaded, by URL.
     records: RefCell<FxHashMap<String, Module>>,
-    /// `require.cache`
-    cache: OnceCell<Object>,
+    resolvers: resolve::Resolvers,
+    /// What the nearest `package.json` says, by folder.
+    package_types: RefCell<FxHashMap<PathBuf, Option<Format>>>,
     /// `require.main`
     main: OnceCell<Object>,
     /// By the names that stack traces give them.

@@ -9,7 +9,7 @@ use pancake_eval::{
 };
 
 use super::{Format, commonjs, resolve};
-use crate::errors::unsupported;
+use crate::errors::throw_coded;
 use crate::{State, Stream};
 
 pub enum Compiled {
@@ -63,25 +63,65 @@ fn parse_json(vm: &Vm, path: &Path, text: String) -> Completion<Value> {
 /// What the extension or the nearest `package.json` says. `None` leaves it to the syntax.
 pub fn declared_format(vm: &Vm, path: &Path) -> Completion<Option<Format>> {
     match path.extension().and_then(|extension| extension.to_str()) {
-        Some("mjs") => return Ok(Some(Format::Module)),
-        Some("cjs") => return Ok(Some(Format::CommonJs)),
-        Some("json") => return Ok(Some(Format::Json)),
-        Some("ts" | "mts" | "cts") => return Err(unsupported(vm, "TypeScript")),
-        _ => {}
+        Some("mjs" | "mts") => Ok(Some(Format::Module)),
+        Some("cjs" | "cts") => Ok(Some(Format::CommonJs)),
+        Some("json") => Ok(Some(Format::Json)),
+        _ => package_type(vm, resolve::folder_of(path)),
     }
-    let folders = path.ancestors().skip(1).take_while(|folder| !folder.ends_with("node_modules"));
+}
+
+fn package_type(vm: &Vm, folder: &Path) -> Completion<Option<Format>> {
+    let known = &State::of(vm).modules.package_types;
+    if let Some(&format) = known.borrow().get(folder) {
+        return Ok(format);
+    }
+    let folders = folder.ancestors().take_while(|folder| !folder.ends_with("node_modules"));
     let Some(package) = folders.map(|folder| folder.join("package.json")).find(|package| package.is_file())
     else {
         return Ok(None);
     };
-    let manifest = parse_json(vm, &package, read(vm, &package)?)?;
+    let manifest = vm.attempt(pancake_builtins::json::parse(vm, &read(vm, &package)?.as_str().into()))?;
+    let manifest = manifest.map_err(|_| {
+        let message = format!("Invalid package config {}: it is not valid JSON.", package.display());
+        throw_coded(vm, ErrorKind::Error, "ERR_INVALID_PACKAGE_CONFIG", message)
+    })?;
     let declared =
         manifest.as_object().and_then(|manifest| Some(manifest.peek(key!("type"))?.as_string()?.to_string()));
-    Ok(match declared.as_deref() {
+    let format = match declared.as_deref() {
         Some("module") => Some(Format::Module),
         Some("commonjs") => Some(Format::CommonJs),
         _ => None,
+    };
+    known.borrow_mut().insert(folder.into(), format);
+    Ok(format)
+}
+
+#[cfg(feature = "typescript")]
+fn strip_types(vm: &Vm, name: &str, text: &str) -> Completion<String> {
+    if Path::new(name).iter().any(|part| part == "node_modules") {
+        let message =
+            format!("Stripping types is currently unsupported for files under node_modules, for \"{name}\"");
+        return Err(throw_coded(
+            vm,
+            ErrorKind::Error,
+            "ERR_UNSUPPORTED_NODE_MODULES_TYPE_STRIPPING",
+            message,
+        ));
+    }
+    pancake_parser::strip_types(text).map_err(|problem| {
+        let code = match problem.is_unsupported {
+            true => "ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX",
+            false => "ERR_INVALID_TYPESCRIPT_SYNTAX",
+        };
+        let value = crate::errors::coded_error(vm, ErrorKind::Syntax, code, problem.message).into();
+        let location = pancake_eval::Location { file: register(vm, name, text), offset: problem.position };
+        pancake_eval::Exception { value, location: Some(location) }.rethrow()
     })
+}
+
+#[cfg(not(feature = "typescript"))]
+fn strip_types(vm: &Vm, _: &str, _: &str) -> Completion<String> {
+    Err(crate::errors::unsupported(vm, "TypeScript in this build"))
 }
 
 /// `query` follows the file's name in a module's URL.
@@ -99,6 +139,8 @@ pub fn compile(
     format: Option<Format>,
     usual: Format,
 ) -> Completion<Compiled> {
+    let is_typescript = [".ts", ".mts", ".cts"].iter().any(|extension| name.ends_with(extension));
+    let text = if is_typescript { strip_types(vm, name, &text)? } else { text };
     let realm = vm.realm();
     let as_module = || {
         let url = resolve::url_of(name).map_or_else(|| name.into(), String::from) + query;

@@ -1,18 +1,27 @@
 //! `process`.
 
+pub mod environment;
 pub mod lifecycle;
+#[cfg(unix)]
+pub mod signals;
 mod stdio;
+#[cfg(unix)]
+mod system;
 
 use std::time::Duration;
 
 use num_bigint::BigInt;
 use pancake_eval::{
-    Attributes, Call, Completion, ErrorKind, Intrinsic, Member, Object, Property, Realm, Value, Vm, key,
+    Attributes, Call, Completion, ErrorKind, Intrinsic, Member, Object, Property, Realm, Value, Vm,
 };
 
+#[cfg(unix)]
+pub use self::system::system_file_field;
+use super::class::export;
 use super::{events, method};
 use crate::State;
 use crate::errors::{invalid_type, require_function};
+use crate::modules::built_in;
 
 pub static PROCESS: Intrinsic = Intrinsic::object(&[
     text("title", "pancake"),
@@ -22,22 +31,28 @@ pub static PROCESS: Intrinsic = Intrinsic::object(&[
     text("arch", ARCH),
     text("platform", PLATFORM),
     Member::computed("_events", event_table),
-    Member::computed("env", environment),
+    #[cfg(unix)]
+    Member::constant("_eventsCount", 2.0).with(Attributes::ALL),
+    export("release", &RELEASE),
+    Member::computed("env", environment::create),
+    Member::computed("argv0", executable),
     Member::computed("argv", |realm| strings(realm, &State::of(realm.vm()).options.arguments)),
     Member::computed("execArgv", |realm| strings(realm, &State::of(realm.vm()).options.runtime_arguments)),
     Member::computed("execPath", executable),
     Member::computed("pid", |_| Property::data(std::process::id(), Attributes::ALL)),
+    export("stdin", &stdio::STDIN),
     Member::object("stdout", &stdio::STDOUT).with(Attributes::ALL),
     Member::object("stderr", &stdio::STDERR).with(Attributes::ALL),
     Member::accessor("exitCode", lifecycle::exit_code, lifecycle::set_exit_code).with(Attributes::ENUMERABLE),
     method("exit", 1, lifecycle::exit),
     method("emitWarning", 4, lifecycle::emit_warning),
     method("nextTick", 1, next_tick),
-    method("cwd", 0, working_directory),
+    method("cwd", 0, |vm, _| working_directory(vm).map(Value::from)),
+    method("getBuiltinModule", 1, built_in::get),
     method("uptime", 0, |vm, _| Ok(State::of(vm).clock.elapsed().as_secs_f64().into())),
     Member::object("hrtime", &HRTIME).with(Attributes::ALL),
     #[cfg(unix)]
-    method("cpuUsage", 1, cpu_usage),
+    Member::group(system::MEMBERS),
     Member::tag("process"),
 ])
 .extending(&events::PROTOTYPE);
@@ -45,16 +60,18 @@ pub static PROCESS: Intrinsic = Intrinsic::object(&[
 static VERSIONS: Intrinsic =
     Intrinsic::object(&[text("node", "24.0.0"), text("pancake", env!("CARGO_PKG_VERSION"))]);
 
+static RELEASE: Intrinsic = Intrinsic::object(&[text("name", "node")]);
+
 static HRTIME: Intrinsic =
     Intrinsic::function("hrtime", 1, hrtime).with_members(&[method("bigint", 0, hrtime_bigint)]);
 
-const PLATFORM: &str = match std::env::consts::OS.as_bytes() {
+pub const PLATFORM: &str = match std::env::consts::OS.as_bytes() {
     b"macos" => "darwin",
     b"windows" => "win32",
     _ => std::env::consts::OS,
 };
 
-const ARCH: &str = match std::env::consts::ARCH.as_bytes() {
+pub const ARCH: &str = match std::env::consts::ARCH.as_bytes() {
     b"x86_64" => "x64",
     b"aarch64" => "arm64",
     b"x86" => "ia32",
@@ -67,7 +84,10 @@ const fn text(name: &'static str, text: &'static str) -> Member {
 
 fn event_table(realm: &Realm) -> Property {
     State::of(realm.vm()).lifecycle.is_process_built.set(true);
-    Property::data(Object::with_prototype(None), Attributes::ALL)
+    let events = Object::with_prototype(None);
+    #[cfg(unix)]
+    signals::watch_listeners(realm.vm(), &events);
+    Property::data(events, Attributes::ALL)
 }
 
 fn strings(realm: &Realm, strings: &[String]) -> Property {
@@ -81,24 +101,13 @@ fn executable(realm: &Realm) -> Property {
     )
 }
 
-fn environment(realm: &Realm) -> Property {
-    let variables = realm.vm().new_object();
-    for (name, value) in &State::of(realm.vm()).options.environment {
-        variables.ordinary_define_own(
-            &name.as_str().into(),
-            &Property::data(value.as_str(), Attributes::ALL).into(),
-        );
-    }
-    Property::data(variables, Attributes::ALL)
-}
-
 fn next_tick(vm: &Vm, call: Call) -> Completion<Value> {
     let callback = require_function(vm, "callback", call.arg(0))?;
     State::of(vm).event_loop.next_tick(vm, "process.nextTick", callback, call.args_from(1));
     Ok(Value::UNDEFINED)
 }
 
-fn working_directory(vm: &Vm, _: Call) -> Completion<Value> {
+pub fn working_directory(vm: &Vm) -> Completion<String> {
     let folder = std::env::current_dir().map_err(|error| vm.throw_error(ErrorKind::Error, error))?;
     Ok((*folder.to_string_lossy()).into())
 }
@@ -117,18 +126,4 @@ fn hrtime(vm: &Vm, call: Call) -> Completion<Value> {
 
 fn hrtime_bigint(vm: &Vm, _: Call) -> Completion<Value> {
     Ok(BigInt::from(State::of(vm).clock.elapsed().as_nanos()).into())
-}
-
-#[cfg(unix)]
-fn cpu_usage(vm: &Vm, call: Call) -> Completion<Value> {
-    use nix::sys::resource::{UsageWho, getrusage};
-    use nix::sys::time::TimeValLike;
-
-    let usage = getrusage(UsageWho::RUSAGE_SELF).map_err(|error| vm.throw_error(ErrorKind::Error, error))?;
-    let result = vm.new_object();
-    for (key, time) in [(key!("user"), usage.user_time()), (key!("system"), usage.system_time())] {
-        let before = call.arg(0).as_object().map_or(Ok(0.0), |before| vm.to_number(&vm.get(before, key)?))?;
-        result.insert(key, time.num_microseconds() as f64 - before, Attributes::ALL);
-    }
-    Ok(result.into())
 }

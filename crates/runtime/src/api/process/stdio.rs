@@ -1,44 +1,71 @@
-//! `process.stdout` and `process.stderr`. Their writes never wait, so they are no streams yet.
+//! The standard streams of `process`. Writes never wait, so these are no `Writable`s.
 
-use pancake_eval::{Attributes, Call, Completion, Intrinsic, Member, Property, Realm, Value, Vm};
+use std::io::{self, IsTerminal};
 
+use pancake_eval::{Attributes, Call, Completion, Intrinsic, Member, Property, Value, Vm};
+use terminal_size::terminal_size_of;
+
+use crate::api::buffer::{Encoding, require_data};
+use crate::api::class::lacking;
 use crate::api::{events, method};
-use crate::errors::{invalid_type, unsupported};
+use crate::errors::unsupported;
 use crate::{State, Stream};
 
-pub static STDOUT: Intrinsic = Intrinsic::object(&[
-    method("write", 3, |vm, call| write(vm, call, Stream::Stdout)),
-    Member::constant("fd", 1.0).with(Attributes::ALL),
-    Member::computed("isTTY", |realm| is_terminal(realm, Stream::Stdout)),
-])
-.extending(&events::PROTOTYPE);
+pub static STDOUT: Intrinsic = Intrinsic::object(&output::<1>()).extending(&events::PROTOTYPE);
+pub static STDERR: Intrinsic = Intrinsic::object(&output::<2>()).extending(&events::PROTOTYPE);
 
-pub static STDERR: Intrinsic = Intrinsic::object(&[
-    method("write", 3, |vm, call| write(vm, call, Stream::Stderr)),
-    Member::constant("fd", 2.0).with(Attributes::ALL),
-    Member::computed("isTTY", |realm| is_terminal(realm, Stream::Stderr)),
-])
-.extending(&events::PROTOTYPE);
+pub static STDIN: Intrinsic = Intrinsic::object(&[
+    Member::constant("fd", 0.0).with(Attributes::ALL),
+    Member::computed("isTTY", |_| true_or_undefined(io::stdin().is_terminal())),
+    method("on", 2, no_input_stream),
+    method("once", 2, no_input_stream),
+    method("pipe", 1, no_input_stream),
+    method("read", 1, no_input_stream),
+    method("resume", 0, no_input_stream),
+    method("setEncoding", 1, no_input_stream),
+    Member::method("@@asyncIterator", 0, no_input_stream),
+]);
 
-fn is_terminal(realm: &Realm, stream: Stream) -> Property {
-    let is_terminal = State::of(realm.vm()).output.is_terminal(stream);
-    Property::data(if is_terminal { Value::TRUE } else { Value::UNDEFINED }, Attributes::ALL)
+const fn output<const FD: u8>() -> [Member; 7] {
+    [
+        method("write", 3, |vm, call| write(vm, call, stream(FD))),
+        lacking("end"),
+        Member::constant("fd", FD as f64).with(Attributes::ALL),
+        Member::computed("writable", |_| true_or_undefined(true)),
+        Member::computed("isTTY", |realm| {
+            true_or_undefined(State::of(realm.vm()).output.is_terminal(stream(FD)))
+        }),
+        Member::computed("columns", |realm| size(realm.vm(), stream(FD), |(columns, _)| columns)),
+        Member::computed("rows", |realm| size(realm.vm(), stream(FD), |(_, rows)| rows)),
+    ]
+}
+
+fn stream(descriptor: u8) -> Stream {
+    if descriptor == 1 { Stream::Stdout } else { Stream::Stderr }
+}
+
+fn no_input_stream(vm: &Vm, _: Call) -> Completion<Value> {
+    Err(unsupported(vm, "process.stdin as a stream; fs.readFileSync(0) reads it"))
+}
+
+fn true_or_undefined(is_true: bool) -> Property {
+    Property::data(if is_true { Value::TRUE } else { Value::UNDEFINED }, Attributes::ALL)
+}
+
+fn size(vm: &Vm, stream: Stream, choose: fn((u16, u16)) -> u16) -> Property {
+    let size = match stream {
+        _ if !State::of(vm).output.is_terminal(stream) => None,
+        Stream::Stdout => terminal_size_of(io::stdout()),
+        Stream::Stderr => terminal_size_of(io::stderr()),
+    };
+    let size = size.map(|(width, height)| Value::from(u32::from(choose((width.0, height.0)))));
+    Property::data(size.unwrap_or_default(), Attributes::ALL)
 }
 
 fn write(vm: &Vm, call: Call, stream: Stream) -> Completion<Value> {
-    let (state, chunk) = (State::of(vm), call.arg(0));
-    let encoding = call.arg(1).as_string().map(|name| name.to_string().to_ascii_lowercase());
-    let bytes = match (chunk.as_string(), chunk.as_object().and_then(|object| object.as_typed_array())) {
-        (Some(text), _) => match encoding.as_deref() {
-            None | Some("utf8" | "utf-8") => text.to_string().into_bytes(),
-            Some(other) => return Err(unsupported(vm, &format!("writing to standard streams as {other}"))),
-        },
-        (_, Some(array)) => match array.length() {
-            Some(length) => array.bytes().to_vec(array.byte_offset(), length * array.element_type.size()),
-            None => Vec::new(),
-        },
-        _ => return Err(invalid_type(vm, "chunk", "of type string or an instance of TypedArray", chunk)),
-    };
+    let encoding =
+        if call.arg(1).as_string().is_some() { Encoding::of(vm, call.arg(1))? } else { Encoding::Utf8 };
+    let (state, bytes) = (State::of(vm), require_data(vm, "chunk", call.arg(0), encoding)?);
     state.write(vm, stream, &bytes)?;
     if let Some(callback) = call.args_from(1).iter().find(|argument| argument.is_callable()) {
         state.event_loop.next_tick(vm, "a write", callback, &[Value::NULL]);

@@ -84,7 +84,7 @@ fn grouped(integer: &str) -> String {
 
 /// Uses the first kind of quotation mark that needs no escaping.
 fn quote(units: Units) -> String {
-    let has = |mark: u8| units.iter().any(|unit| unit == mark.into());
+    let has = |mark: u8| units.iter().any(|unit| unit == u16::from(mark));
     let interpolates =
         || units.iter().zip(units.iter().skip(1)).any(|pair| pair == (b'$'.into(), b'{'.into()));
     let mark = match () {

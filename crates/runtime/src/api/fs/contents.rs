@@ -1,0 +1,199 @@
+//! Reading and writing the bytes of files.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
+
+use nix::fcntl::OFlag;
+use pancake_builtins::binary::Span;
+use pancake_eval::{Completion, ErrorKind, Value, key};
+
+use super::descriptors::{Descriptor, flags_or, open_file};
+use super::file_handle;
+use super::request::{Outcome, Request};
+use crate::api::buffer::{Encoding, new_buffer, part, require_data, text_or_buffer};
+use crate::errors::{MAX_SAFE_INTEGER, invalid_type, out_of_range, throw_coded};
+use crate::{State, Stream};
+
+const LARGEST_READ: u64 = i32::MAX as u64;
+
+/// What `readFile` and `writeFile` work on.
+enum Target {
+    Open(Descriptor),
+    Named(PathBuf, OFlag, u32),
+}
+
+impl Target {
+    fn of(request: &mut Request, options: usize, flags: &str) -> Completion<Target> {
+        request.signal = request.option(options, key!("signal"))?;
+        if request.arg(0).as_number().is_some() || file_handle::number(&request.arg(0)).is_some() {
+            return Descriptor::of(request).map(Target::Open);
+        }
+        let flags = flags_or(request, &request.option(options, key!("flag"))?, flags)?;
+        let mode = request.mode_or(&request.option(options, key!("mode"))?, 0o666)?;
+        Ok(Target::Named(request.path(0, "path")?, flags, mode))
+    }
+
+    fn open(self) -> Outcome<Descriptor> {
+        match self {
+            Target::Open(descriptor) => Ok(descriptor),
+            Target::Named(path, flags, mode) => open_file(&path, flags, mode).map(Descriptor::from),
+        }
+    }
+}
+
+/// The bytes, or else the size of a file that is too large.
+fn read_to_end(file: &File) -> io::Result<Result<Vec<u8>, u64>> {
+    let (size, mut bytes) = (file.metadata()?.len(), Vec::new());
+    if size > LARGEST_READ {
+        return Ok(Err(size));
+    }
+    bytes.try_reserve_exact(size as usize)?;
+    // A pipe or a device has no size, and may have no end.
+    let size = file.take(LARGEST_READ + 1).read_to_end(&mut bytes)? as u64;
+    Ok(if size > LARGEST_READ { Err(size) } else { Ok(bytes) })
+}
+
+pub fn read_file(mut request: Request) -> Completion<Value> {
+    let (encoding, target) = (request.encoding(1, None)?, Target::of(&mut request, 1, "r")?);
+    request.run(
+        || target.open()?.with("read", read_to_end),
+        move |vm, bytes| match bytes {
+            Ok(bytes) => text_or_buffer(vm, &bytes, encoding),
+            Err(size) => {
+                let message = format!("File size ({size}) is greater than 2 GiB");
+                Err(throw_coded(vm, ErrorKind::Range, "ERR_FS_FILE_TOO_LARGE", message))
+            }
+        },
+    )
+}
+
+/// Writes at once to standard output or error, to keep its order with `console`. It says whether it did.
+fn write_if_standard(request: &Request, descriptor: &Descriptor, bytes: &[u8]) -> Completion<bool> {
+    let stream = match descriptor.number {
+        1 => Stream::Stdout,
+        2 => Stream::Stderr,
+        _ => return Ok(false),
+    };
+    State::of(request.vm).write(request.vm, stream, bytes).map(|()| true)
+}
+
+pub fn write_file(request: Request) -> Completion<Value> {
+    write_whole(request, "w")
+}
+
+pub fn append_file(request: Request) -> Completion<Value> {
+    write_whole(request, "a")
+}
+
+fn write_whole(mut request: Request, flags: &str) -> Completion<Value> {
+    let (vm, data, encoding) =
+        (request.vm, request.arg(1), request.encoding(2, None)?.unwrap_or(Encoding::Utf8));
+    let iterator = request.option(1, pancake_eval::WellKnown::Iterator.key())?;
+    let mut bytes = Vec::new();
+    if request.is_promise() && iterator.is_callable() && Span::of_view(&data).is_none() {
+        vm.iterate(&data, |chunk| {
+            require_data(vm, "data", &chunk, encoding).map(|chunk| bytes.extend(chunk))
+        })?;
+    } else {
+        bytes = require_data(vm, "data", &data, encoding)?;
+    }
+    let (target, flushes) = (Target::of(&mut request, 2, flags)?, request.flag(2, key!("flush"), false)?);
+    if matches!(&target, Target::Open(descriptor) if write_if_standard(&request, descriptor, &bytes)?) {
+        return request.perform(|| Ok(()));
+    }
+    request.perform(move || {
+        let descriptor = target.open()?;
+        descriptor.with("write", |mut file| file.write_all(&bytes))?;
+        if flushes { descriptor.with("fsync", File::sync_all) } else { Ok(()) }
+    })
+}
+
+/// The part of a buffer that a `read` or `write` uses, and its place in the file.
+struct Window {
+    start: usize,
+    length: usize,
+    position: Option<u64>,
+}
+
+impl Window {
+    /// From three arguments, or from one object in the place of the first.
+    fn of(request: &Request, first: usize, size: usize) -> Completion<Window> {
+        let field = |index, key| match request.arg(first).is_object() {
+            true => request.option(first, key),
+            false => Ok(request.arg(first + index)),
+        };
+        let (offset, length) = (field(0, key!("offset"))?, field(1, key!("length"))?);
+        let start = request.integer_or("offset", &offset, 0..=size as i64, 0)?;
+        let room = size as i64 - start;
+        let wanted = request.integer_or("length", &length, 0..=MAX_SAFE_INTEGER, room)?;
+        if wanted > room {
+            return Err(out_of_range(request.vm, "length", &format!("<= {room}"), &length));
+        }
+        let position = position(request, &field(2, key!("position"))?)?;
+        Ok(Window { start: start as usize, length: wanted as usize, position })
+    }
+}
+
+/// `None` is wherever the file is now.
+fn position(request: &Request, value: &Value) -> Completion<Option<u64>> {
+    let number = match value.type_of() {
+        "bigint" => request.vm.to_number(&request.vm.to_string(value)?.into())?.into(),
+        _ => value.clone(),
+    };
+    Ok(u64::try_from(request.integer_or("position", &number, -1..=MAX_SAFE_INTEGER, -1)?).ok())
+}
+
+pub fn read(mut request: Request) -> Completion<Value> {
+    let (vm, descriptor) = (request.vm, Descriptor::of(&mut request)?);
+    let has_options_only = Span::of_view(&request.arg(1)).is_none()
+        && (request.arg(1).is_object() || request.arg(1).is_nullish());
+    let mut buffer = if has_options_only { request.option(1, key!("buffer"))? } else { request.arg(1) };
+    if buffer.is_undefined() && !request.is_sync() {
+        buffer = new_buffer(vm, &[0; 16384])?.into();
+    }
+    let Some(size) = Span::of_view(&buffer).map(|span| span.length) else {
+        return Err(invalid_type(vm, "buffer", "an instance of Buffer, TypedArray, or DataView", &buffer));
+    };
+    let Window { start, length, position } =
+        Window::of(&request, if has_options_only { 1 } else { 2 }, size)?;
+    let work = move || {
+        let mut bytes = vec![0; length];
+        let count = descriptor.with("read", |mut file| match position {
+            Some(position) => file.read_at(&mut bytes, position),
+            None => file.read(&mut bytes),
+        })?;
+        Ok((bytes, count))
+    };
+    request.transferring("bytesRead", &buffer).run(work, move |_, (bytes, count)| {
+        // The buffer may have shrunk meanwhile.
+        if let Some(span) = Span::of_view(&buffer).map(|span| part(span, start, start + count)) {
+            span.write(&bytes[..span.length]);
+        }
+        Ok((count as f64).into())
+    })
+}
+
+pub fn write(mut request: Request) -> Completion<Value> {
+    let (vm, descriptor, data) = (request.vm, Descriptor::of(&mut request)?, request.arg(1));
+    let (bytes, position) = match Span::of_view(&data) {
+        Some(span) => {
+            let Window { start, length, position } = Window::of(&request, 2, span.length)?;
+            let span = Span::of_view(&data).map(|span| part(span, start, start + length));
+            (span.map_or(Ok(Vec::new()), |span| span.to_vec(vm))?, position)
+        }
+        None => {
+            let encoding = Encoding::named(&request.arg(3)).unwrap_or(Encoding::Utf8);
+            let position = request.arg(2).as_number().filter(|&position| position >= 0.0);
+            (require_data(vm, "buffer", &data, encoding)?, position.map(|position| position as u64))
+        }
+    };
+    let (is_done, count) = (write_if_standard(&request, &descriptor, &bytes)?, bytes.len() as f64);
+    let work = move || match position {
+        _ if is_done => Ok(()),
+        Some(position) => descriptor.with("write", |file| file.write_all_at(&bytes, position)),
+        None => descriptor.with("write", |mut file| file.write_all(&bytes)),
+    };
+    request.transferring("bytesWritten", &data).run(work, move |_, ()| Ok(count.into()))
+}

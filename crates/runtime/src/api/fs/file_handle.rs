@@ -1,0 +1,63 @@
+//! `FileHandle`: a descriptor whose methods are the promise forms of the operations.
+
+use std::cell::Cell;
+
+use pancake_eval::{Call, Completion, Intrinsic, Member, Object, Payload, Value, Vm, trace_fields};
+
+use super::request::{Operation, Request};
+use super::{contents, descriptors, stats};
+use crate::api::class::{getter, lacking};
+use crate::api::{events, illegal_constructor};
+use crate::errors::require_this;
+
+pub const CLOSED: i32 = -1;
+
+struct FileHandle(Cell<i32>);
+
+trace_fields!(FileHandle {});
+
+impl Payload for FileHandle {}
+
+static CLASS: Intrinsic = Intrinsic::constructor("FileHandle", 1, illegal_constructor, &PROTOTYPE);
+
+static PROTOTYPE: Intrinsic = Intrinsic::object(&[
+    Member::object("constructor", &CLASS),
+    getter("fd", |vm, call| Ok(require_this::<FileHandle>(vm, call, "FileHandle")?.0.get().into())),
+    Member::method("appendFile", 2, |vm, call| apply(vm, call, contents::append_file)),
+    Member::method("chmod", 1, |vm, call| apply(vm, call, descriptors::chmod)),
+    Member::method("datasync", 0, |vm, call| apply(vm, call, descriptors::sync)),
+    Member::method("read", 4, |vm, call| apply(vm, call, contents::read)),
+    Member::method("readFile", 1, |vm, call| apply(vm, call, contents::read_file)),
+    Member::method("stat", 1, |vm, call| apply(vm, call, stats::of_descriptor)),
+    Member::method("sync", 0, |vm, call| apply(vm, call, descriptors::sync)),
+    Member::method("truncate", 0, |vm, call| apply(vm, call, descriptors::truncate)),
+    Member::method("utimes", 2, |vm, call| apply(vm, call, descriptors::set_times)),
+    Member::method("write", 4, |vm, call| apply(vm, call, contents::write)),
+    Member::method("writeFile", 2, |vm, call| apply(vm, call, contents::write_file)),
+    Member::method("close", 0, close),
+    Member::method("@@asyncDispose", 0, close),
+    lacking("createReadStream"),
+    lacking("createWriteStream"),
+    lacking("readLines"),
+    lacking("readableWebStream"),
+])
+.extending(&events::PROTOTYPE);
+
+pub fn create(vm: &Vm, number: i32) -> Value {
+    Object::with_payload(Some(&vm.intrinsic(&PROTOTYPE)), FileHandle(Cell::new(number))).into()
+}
+
+pub fn number(value: &Value) -> Option<i32> {
+    value.payload::<FileHandle>().map(|handle| handle.0.get())
+}
+
+fn apply(vm: &Vm, call: Call, operation: Operation) -> Completion<Value> {
+    Request::promise(vm, &[std::slice::from_ref(call.this()), call.args()].concat(), operation)
+}
+
+fn close(vm: &Vm, call: Call) -> Completion<Value> {
+    match require_this::<FileHandle>(vm, call, "FileHandle")?.0.replace(CLOSED) {
+        CLOSED => Request::promise(vm, &[], |request| request.perform(|| Ok(()))),
+        number => Request::promise(vm, &[number.into()], descriptors::close),
+    }
+}

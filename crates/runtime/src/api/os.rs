@@ -1,0 +1,136 @@
+//! `node:os`.
+
+use std::ffi::OsStr;
+
+use nix::errno::Errno;
+use nix::sys::signal::Signal;
+use nix::sys::utsname::{UtsName, uname};
+use nix::unistd::{Uid, User};
+use pancake_eval::{Attributes, Call, Completion, Intrinsic, Member, Object, Property, Realm, Value, Vm};
+
+use super::class::{export, lacking, record};
+use super::method;
+use super::process::{ARCH, PLATFORM, environment, system_file_field};
+use crate::errors::unsupported;
+use crate::system_error::During;
+
+pub static MODULE: Intrinsic = Intrinsic::object(&[
+    method("arch", 0, |_, _| Ok(ARCH.into())),
+    method("availableParallelism", 0, |_, _| Ok((parallelism() as f64).into())),
+    method("cpus", 0, processors),
+    method("endianness", 0, |_, _| Ok(if cfg!(target_endian = "big") { "BE" } else { "LE" }.into())),
+    method("freemem", 0, |vm, _| Ok(memory(vm, "MemAvailable")?.into())),
+    method("homedir", 0, home),
+    method("hostname", 0, |vm, _| system_name(vm, UtsName::nodename)),
+    method("loadavg", 0, |vm, _| Ok(vm.new_array(numbers(vm, "/proc/loadavg")?.into_iter().take(3)).into())),
+    method("machine", 0, |vm, _| system_name(vm, UtsName::machine)),
+    method("platform", 0, |_, _| Ok(PLATFORM.into())),
+    method("release", 0, |vm, _| system_name(vm, UtsName::release)),
+    method("tmpdir", 0, temporary_folder),
+    method("totalmem", 0, |vm, _| Ok(memory(vm, "MemTotal")?.into())),
+    method("type", 0, |vm, _| system_name(vm, UtsName::sysname)),
+    method("uptime", 0, |vm, _| Ok(numbers(vm, "/proc/uptime")?.into_iter().next().unwrap_or_default())),
+    method("userInfo", 1, user_info),
+    method("version", 0, |vm, _| system_name(vm, UtsName::version)),
+    export("constants", &CONSTANTS),
+    Member::string("EOL", "\n").with(Attributes::ALL),
+    Member::string("devNull", "/dev/null").with(Attributes::ALL),
+    lacking("getPriority"),
+    lacking("networkInterfaces"),
+    lacking("setPriority"),
+]);
+
+static CONSTANTS: Intrinsic = Intrinsic::object(&[
+    Member::computed("errno", |realm| {
+        let known = (1..256).map(Errno::from_raw).filter(|&errno| errno != Errno::UnknownErrno);
+        numbered(realm, known.map(|errno| (format!("{errno:?}"), errno as i32)))
+    }),
+    Member::computed("signals", |realm| {
+        numbered(realm, Signal::iterator().map(|signal| (signal.to_string(), signal as i32)))
+    }),
+])
+.with_null_prototype();
+
+fn numbered(_: &Realm, rows: impl Iterator<Item = (String, i32)>) -> Property {
+    let table = Object::with_prototype(None);
+    rows.for_each(|(name, number)| table.insert(&name.as_str().into(), number, Attributes::ENUMERABLE));
+    Property::data(table, Attributes::ALL)
+}
+
+fn text(text: impl AsRef<OsStr>) -> Value {
+    (*text.as_ref().to_string_lossy()).into()
+}
+
+fn system_name(vm: &Vm, part: fn(&UtsName) -> &OsStr) -> Completion<Value> {
+    Ok(text(part(&uname().during("uname").map_err(|error| error.throw(vm))?)))
+}
+
+fn parallelism() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+fn system_file(vm: &Vm, path: &str) -> Completion<String> {
+    std::fs::read_to_string(path)
+        .map_err(|_| unsupported(vm, &format!("this figure on a system with no {path}")))
+}
+
+fn numbers(vm: &Vm, path: &str) -> Completion<Vec<Value>> {
+    Ok(system_file(vm, path)?
+        .split_whitespace()
+        .map_while(|word| word.parse::<f64>().ok())
+        .map(Value::from)
+        .collect())
+}
+
+fn memory(vm: &Vm, name: &str) -> Completion<f64> {
+    Ok(system_file_field(&system_file(vm, "/proc/meminfo")?, name).unwrap_or(0.0) * 1024.0)
+}
+
+/// Where the system does not describe them, it is still right about how many there are.
+fn processors(vm: &Vm, _: Call) -> Completion<Value> {
+    let [details, usage] =
+        ["/proc/cpuinfo", "/proc/stat"].map(|path| std::fs::read_to_string(path).unwrap_or_default());
+    let model = details.lines().find_map(|line| line.strip_prefix("model name")?.split_once(": "));
+    let speed = system_file_field(&details, "cpu MHz").unwrap_or(0.0).floor();
+    let mut lines: Vec<&str> = usage.lines().filter(|line| line.starts_with("cpu")).skip(1).collect();
+    lines.resize(lines.len().max(parallelism()), "");
+    let describe = |line: &str| {
+        let millis =
+            |column| line.split(' ').nth(column).and_then(|ticks| ticks.parse().ok()).unwrap_or(0.0) * 10.0;
+        let columns = [("user", 1), ("nice", 2), ("sys", 3), ("idle", 4), ("irq", 6)];
+        let times = record(vm, columns.map(|(name, column)| (name, Value::from(millis(column)))));
+        let model = model.map_or("unknown", |(_, name)| name);
+        record(vm, [("model", model.into()), ("speed", speed.into()), ("times", times.into())]).into()
+    };
+    Ok(vm.new_array(lines.into_iter().map(describe)).into())
+}
+
+fn temporary_folder(vm: &Vm, _: Call) -> Completion<Value> {
+    let mut chosen = ["TMPDIR", "TMP", "TEMP"].into_iter().filter_map(|name| environment::variable(vm, name));
+    let folder = chosen.find(|folder| !folder.is_empty()).unwrap_or_else(|| "/tmp".into());
+    Ok(folder.strip_suffix('/').filter(|rest| !rest.is_empty()).unwrap_or(&folder).into())
+}
+
+fn user(vm: &Vm) -> Completion<User> {
+    let user = User::from_uid(Uid::effective()).and_then(|user| user.ok_or(Errno::ENOENT));
+    user.during("getpwuid").map_err(|error| error.throw(vm))
+}
+
+fn home(vm: &Vm, _: Call) -> Completion<Value> {
+    environment::variable(vm, "HOME").map_or_else(|| Ok(text(user(vm)?.dir)), |folder| Ok(folder.into()))
+}
+
+fn user_info(vm: &Vm, _: Call) -> Completion<Value> {
+    let User { uid, gid, name, dir, shell, .. } = user(vm)?;
+    let (uid, gid) = (uid.as_raw().into(), gid.as_raw().into());
+    let fields = [
+        ("uid", uid),
+        ("gid", gid),
+        ("username", name.into()),
+        ("homedir", text(dir)),
+        ("shell", text(shell)),
+    ];
+    let info = record(vm, fields);
+    info.ordinary_set_prototype(None);
+    Ok(info.into())
+}

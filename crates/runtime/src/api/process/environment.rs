@@ -1,0 +1,87 @@
+//! `process.env`. It belongs to one runtime: the real environment is only where it starts from.
+
+use pancake_eval::{
+    Attributes, Completion, Core, Descriptor, ErrorKind, Exotic, Field, Key, Object, Payload, Property,
+    Realm, Value, Vm, key, trace_fields,
+};
+
+use crate::State;
+use crate::errors::throw_coded;
+
+struct Environment {}
+
+trace_fields!(Environment {});
+
+#[derive(Default)]
+struct Known {
+    variables: Field<Option<Object>>,
+}
+
+trace_fields!(Known { variables });
+
+pub(super) fn create(realm: &Realm) -> Property {
+    let vm = realm.vm();
+    let variables = Object::with_payload(Some(&vm.core(Core::ObjectPrototype)), Environment {});
+    for (name, value) in &State::of(vm).options.environment {
+        variables.insert(&name.as_str().into(), value.as_str(), Attributes::ALL);
+    }
+    realm.state::<Known>().variables.set(&Some(variables.clone()));
+    Property::data(variables, Attributes::ALL)
+}
+
+/// A variable, with any change that the program has made to it.
+pub fn variable(vm: &Vm, name: &str) -> Option<String> {
+    match vm.realm().state::<Known>().variables.get() {
+        Some(variables) => Some(variables.ordinary_get_own(&name.into())?.value()?.as_string()?.to_string()),
+        None => State::of(vm).options.environment.iter().find(|row| row.0 == name).map(|row| row.1.clone()),
+    }
+}
+
+impl Payload for Environment {
+    fn exotic(&self) -> Option<&dyn Exotic> {
+        Some(self)
+    }
+}
+
+fn assign(vm: &Vm, variables: &Object, key: &Key, value: &Value) -> Completion<bool> {
+    vm.to_string(&key.to_value())?;
+    let text = vm.to_string(value)?;
+    if key == key!("TZ") {
+        pancake_builtins::time::zone::set(Some(&text.to_string()));
+    }
+    variables.insert(key, text, Attributes::ALL);
+    Ok(true)
+}
+
+impl Exotic for Environment {
+    fn define_own_property(&self, vm: &Vm, object: &Object, key: &Key, new: &Descriptor) -> Completion<bool> {
+        match &new.value {
+            Some(value) if ![new.writable, new.enumerable, new.configurable].contains(&Some(false)) => {
+                assign(vm, object, key, value)
+            }
+            _ => {
+                let message =
+                    "'process.env' only accepts a configurable, writable, and enumerable data descriptor";
+                Err(throw_coded(vm, ErrorKind::Type, "ERR_INVALID_OBJECT_DEFINE_PROPERTY", message))
+            }
+        }
+    }
+
+    fn set(&self, vm: &Vm, object: &Object, key: &Key, value: &Value, receiver: &Value) -> Completion<bool> {
+        match receiver.as_object() == Some(object) {
+            true => assign(vm, object, key, value),
+            false => vm.ordinary_set(object, key, value, receiver),
+        }
+    }
+
+    fn delete(&self, _: &Vm, object: &Object, key: &Key) -> Completion<bool> {
+        if key == key!("TZ") {
+            pancake_builtins::time::zone::set(None);
+        }
+        Ok(object.ordinary_delete(key))
+    }
+
+    fn prevent_extensions(&self, _: &Vm, _: &Object) -> Completion<bool> {
+        Ok(false)
+    }
+}
