@@ -328,18 +328,16 @@ impl ObjectCell {
                 }
                 let old = row.words();
                 row = row.advance(-growth);
-                row.words().copy_from(old, before);
+                shift(old, row.words(), before);
             } else if growth < 0 && before < after {
-                row.words().offset(-growth as isize).copy_from(row.words(), before);
+                shift(row.words(), row.words().offset(-growth as isize), before);
                 row = row.advance(-growth);
             } else if growth != 0 {
                 if new_length > row.capacity() {
                     self.grow_dense(new_length);
                     row = self.elements.get();
                 }
-                row.words()
-                    .add(before + count as usize)
-                    .copy_from(row.words().add(range.end as usize), after);
+                shift(row.words().add(range.end as usize), row.words().add(before + count as usize), after);
             }
             fill(row, range.start..range.start + count, Raw::EMPTY);
             if growth < 0 && row.size() / 8 > new_length as usize * 4 + 256 {
@@ -424,6 +422,17 @@ impl ObjectCell {
                 typed.drop_value();
             }
         }
+    }
+}
+
+/// # Safety
+/// Both must have room for `count` words, and may overlap.
+#[inline(always)]
+unsafe fn shift(from: *const Raw, to: *mut Raw, count: usize) {
+    // Work at either end moves nothing, and `memmove` is slow to find that out.
+    if count != 0 {
+        // SAFETY: the caller's promise.
+        unsafe { to.copy_from(from, count) }
     }
 }
 

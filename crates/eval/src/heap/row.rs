@@ -115,7 +115,9 @@ impl Row {
         let row = Row::allocate(front, capacity);
         // SAFETY: the caller's promise.
         unsafe {
-            row.words().copy_from_nonoverlapping(self.words(), used as usize);
+            if used != 0 {
+                row.words().copy_from_nonoverlapping(self.words(), used as usize);
+            }
             self.free();
         }
         row

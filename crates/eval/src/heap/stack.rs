@@ -383,6 +383,16 @@ pub(crate) struct SavedFrame {
 
 crate::trace_fields!(SavedFrame { words });
 
+/// A word at a time: after `memcpy`'s wide stores, reading a single slot would stall.
+///
+/// # Safety
+/// Both must have room for `count` words.
+#[inline(always)]
+unsafe fn copy_words(from: *const Field, to: *mut Field, count: usize) {
+    // SAFETY: the caller's promise. Being volatile keeps the loop from becoming a `memcpy`.
+    (0..count).for_each(|index| unsafe { to.add(index).write_volatile(from.add(index).read()) });
+}
+
 impl SavedFrame {
     #[inline]
     pub fn save(&self, frame: Frame) {
@@ -395,7 +405,7 @@ impl SavedFrame {
         // SAFETY: the callee precedes the slots, of which the frame was opened with this many. The
         // vector has had room for them since the first time.
         unsafe {
-            words.as_mut_ptr().copy_from_nonoverlapping(frame.0.sub(1).as_ptr(), count);
+            copy_words(frame.0.sub(1).as_ptr(), words.as_mut_ptr(), count);
             words.set_len(count);
         }
         self.position.set(frame.position().get());
@@ -409,7 +419,7 @@ impl SavedFrame {
         let frame = Frame::push(Frame::current(), callee.raw(), Raw::UNDEFINED, Raw::UNDEFINED, 0);
         // SAFETY: there is room, and the top goes just past the copy.
         unsafe {
-            frame.0.as_ptr().copy_from_nonoverlapping(slots.as_ptr(), slots.len());
+            copy_words(slots.as_ptr(), frame.0.as_ptr(), slots.len());
             STACKS.with(|stacks| stacks.top.set(frame.0.add(slots.len()).as_ptr().cast()));
         }
         frame.position().set(self.position.get());

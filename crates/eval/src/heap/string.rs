@@ -97,11 +97,32 @@ unsafe fn copy(units: Units, target: *mut u8, wide: bool) -> *mut u8 {
                 let target = target.cast::<u16>();
                 bytes.iter().enumerate().for_each(|(index, &byte)| target.add(index).write(byte.into()));
             }
-            Units::Latin1(&[byte]) => target.write(byte),
+            // Most pieces are short, and two overlapping moves beat a call of `memcpy`.
+            Units::Latin1(bytes) if bytes.len() <= 16 => match bytes.len() {
+                8.. => copy_ends::<8>(bytes, target),
+                4.. => copy_ends::<4>(bytes, target),
+                2.. => copy_ends::<2>(bytes, target),
+                _ => copy_ends::<1>(bytes, target),
+            },
             Units::Latin1(bytes) => target.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()),
             Units::Utf16(units) => target.cast::<u16>().copy_from_nonoverlapping(units.as_ptr(), units.len()),
         }
         target.add(units.len() << u8::from(wide))
+    }
+}
+
+/// Copies the first `N` bytes and the last `N`, if there are that many.
+///
+/// # Safety
+/// As for `copy`.
+#[inline(always)]
+unsafe fn copy_ends<const N: usize>(bytes: &[u8], target: *mut u8) {
+    if let (Some(first), Some(last)) = (bytes.first_chunk::<N>(), bytes.last_chunk::<N>()) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            target.cast::<[u8; N]>().write(*first);
+            target.add(bytes.len() - N).cast::<[u8; N]>().write(*last);
+        }
     }
 }
 

@@ -61,7 +61,9 @@ impl ObjectCell {
         let length = self.dense_length();
         let stays_dense = index < length || self.may_stretch_to(index);
         if !self.has_any(flag::SPARSE) && stays_dense && attributes == self.dense_attributes() {
-            if index >= length {
+            if index == length {
+                return self.push_dense(value);
+            } else if index > length {
                 self.splice_dense(length..length, index + 1 - length);
             }
             return self.dense()[index as usize].set_raw(value);
