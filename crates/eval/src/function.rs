@@ -240,6 +240,19 @@ impl Vm {
         self.new_native(name, length, function, Captures::Cell(Field::from_raw(captures.word())))
     }
 
+    /// As [`Self::new_closure`], but `new` may be applied to it. It has no `prototype` yet.
+    pub fn new_constructor_closure<T>(
+        &self,
+        name: &Key,
+        length: u32,
+        function: NativeFn,
+        captures: &Handle<T>,
+    ) -> Object {
+        let closure = self.new_closure(name, length, function, captures);
+        closure.set_flags(flag::CONSTRUCTOR);
+        closure
+    }
+
     fn new_native(&self, name: &Key, length: u32, function: NativeFn, captures: Captures) -> Object {
         let realm = self.current_realm();
         let name = function_name(name, Member::Value);
