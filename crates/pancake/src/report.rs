@@ -14,7 +14,8 @@ const CONTEXT: usize = 60;
 
 pub fn describe(runtime: &Runtime, exception: Exception) -> Uncaught {
     let (vm, value) = (runtime.vm(), &exception.value);
-    let text = inspect(vm, value, &InspectOptions::default()).unwrap_or_else(|thrown| {
+    let options = InspectOptions { depth: Some(5.0), custom_inspect: false, ..InspectOptions::default() };
+    let text = inspect(vm, value, &options).unwrap_or_else(|thrown| {
         thrown.into_failure();
         vm.describe(value)
     });
@@ -28,7 +29,8 @@ pub fn describe(runtime: &Runtime, exception: Exception) -> Uncaught {
 
 /// A promise keeps no record of where it was rejected, so the error's own stack has to serve.
 fn innermost_frame(runtime: &Runtime, error: &Value) -> Option<Location> {
-    let stack = error.as_object()?.peek(key!("stack"))?.as_string()?.to_string();
+    let stack = runtime.vm().get(error.as_object()?, key!("stack")).map_err(|thrown| thrown.into_failure());
+    let stack = stack.ok()?.as_string()?.to_string();
     stack.lines().find_map(|frame| {
         let frame = frame.strip_prefix("    at ")?;
         let place =

@@ -83,7 +83,7 @@ trace_fields!(IsPreparing {});
 
 /// Sets an object's `stack`, leaving out the newest call of `below` and all above it.
 pub(super) fn capture_stack(vm: &Vm, object: &Object, below: &Object) -> Completion<()> {
-    vm.capture_stack(object, Some(below))?;
+    super::stack::capture(vm, object, Some(below))?;
     let class = vm.core(Core::Error);
     let Some(hook) = class.peek(key!("prepareStackTrace")).filter(Value::is_callable) else { return Ok(()) };
     let is_preparing = vm.realm().state::<IsPreparing>();

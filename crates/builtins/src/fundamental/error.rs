@@ -119,7 +119,7 @@ fn capture_stack_trace(vm: &Vm, call: Call) -> Completion<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-error.prototype.tostring>
-fn to_string(vm: &Vm, call: Call) -> Completion<Value> {
+pub(super) fn to_string(vm: &Vm, call: Call) -> Completion<Value> {
     let error = call.this().as_object().ok_or_else(|| vm.incompatible_receiver(call, "Error"))?;
     let part = |key, default: &str| match vm.get(error, key)? {
         value if value.is_undefined() => Ok(JsString::from(default)),
