@@ -1,5 +1,6 @@
 //! What the host adds to the language: the globals here, and the modules in [`crate::modules`].
 
+pub mod assert;
 pub mod async_hooks;
 pub mod buffer;
 pub mod class;
@@ -24,6 +25,7 @@ pub mod timers;
 pub mod timers_promises;
 pub mod tty;
 pub mod url;
+pub mod util;
 pub mod vm;
 
 use pancake_eval::{Attributes, Call, Completion, ErrorKind, Member, NativeFn, Value, Vm, key};
@@ -34,7 +36,7 @@ use crate::{State, console};
 /// Every run makes these, so anything large is an `Intrinsic`, which costs nothing until it is used.
 static GLOBALS: &[Member] = &[
     Member::object("console", &console::CONSOLE),
-    Member::object("performance", &performance::PERFORMANCE).with(Attributes::ALL),
+    Member::group(performance::GLOBALS),
     Member::object("process", &process::PROCESS),
     Member::group(timers::FUNCTIONS),
     Member::group(buffer::GLOBALS),

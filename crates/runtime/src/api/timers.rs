@@ -25,9 +25,13 @@ pub static MODULE: Intrinsic = Intrinsic::object(&[
     Member::object("promises", &timers_promises::MODULE).with(Attributes::ALL),
 ]);
 
-static SET_TIMEOUT: Intrinsic = Intrinsic::function("setTimeout", 2, set_timer::<false>);
+const PROMISIFIED: &str = "@for:nodejs.util.promisify.custom";
+
+static SET_TIMEOUT: Intrinsic = Intrinsic::function("setTimeout", 2, set_timer::<false>)
+    .with_members(&[Member::getter(PROMISIFIED, |vm, _| promisified(vm, "setTimeout"))]);
 static SET_INTERVAL: Intrinsic = Intrinsic::function("setInterval", 2, set_timer::<true>);
-static SET_IMMEDIATE: Intrinsic = Intrinsic::function("setImmediate", 1, set_immediate);
+static SET_IMMEDIATE: Intrinsic = Intrinsic::function("setImmediate", 1, set_immediate)
+    .with_members(&[Member::getter(PROMISIFIED, |vm, _| promisified(vm, "setImmediate"))]);
 static CLEAR_TIMEOUT: Intrinsic = Intrinsic::function("clearTimeout", 1, clear_timer);
 static CLEAR_INTERVAL: Intrinsic = Intrinsic::function("clearInterval", 1, clear_timer);
 static CLEAR_IMMEDIATE: Intrinsic = Intrinsic::function("clearImmediate", 1, clear_immediate);
@@ -91,6 +95,10 @@ pub fn start_timer(vm: &Vm, timer: Timer) -> Object {
 
 pub fn start_immediate(vm: &Vm, callback: &Value, arguments: &[Value]) -> Object {
     State::of(vm).event_loop.immediates.add(vm, &vm.intrinsic(&IMMEDIATE_PROTOTYPE), callback, arguments)
+}
+
+fn promisified(vm: &Vm, name: &str) -> Completion<Value> {
+    vm.get(&vm.intrinsic(&timers_promises::MODULE), &name.into())
 }
 
 /// Cancels a `Timeout` or an `Immediate`.

@@ -111,20 +111,28 @@ pub fn strip_controls(text: &str) -> Cow<'_, str> {
     if !text.contains(INTRODUCERS) {
         return text.into();
     }
-    let mut pieces = text.split(INTRODUCERS).peekable();
-    let mut plain = pieces.next().unwrap_or_default().to_string();
-    for piece in pieces {
-        plain += match piece.strip_prefix(']') {
-            // A command, such as a link, runs to a bell or to the next sequence.
-            Some(command) => command.split_once(['\x07', '\u{9c}']).map_or("", |parts| parts.1),
-            None => {
-                let last =
-                    piece.strip_prefix('[').unwrap_or(piece).trim_start_matches(|c| matches!(c, ' '..='?'));
-                last.strip_prefix(|c| matches!(c, '@'..='~')).unwrap_or(last)
-            }
-        };
+    let (mut plain, mut rest) = (String::new(), text);
+    while let Some((at, introducer)) = rest.match_indices(INTRODUCERS).next() {
+        let (kept, body) = rest.split_at(at + introducer.len());
+        let after = after_sequence(body);
+        plain += if after.is_some() { &kept[..at] } else { kept };
+        rest = after.unwrap_or(body);
     }
-    plain.into()
+    (plain + rest).into()
+}
+
+/// What follows the escape sequence that has this body, if it is a sequence.
+fn after_sequence(body: &str) -> Option<&str> {
+    let body = body.trim_start_matches(['[', ']', '(', ')', '#', ';', '?']);
+    // A command, such as a link, runs to a terminator.
+    let end = body.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || ";-/#&.:=?%@~_".contains(c));
+    if let Some(after) = ["\x07", "\x1b\\", "\u{9c}"].iter().find_map(|mark| end.strip_prefix(mark)) {
+        return Some(after);
+    }
+    let last = body.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
+    let is_final =
+        |c| matches!(c, 'A'..='P' | 'R'..='T' | 'Z' | 'c' | 'f'..='n' | 'q'..='u' | 'y' | '<'..='>' | '~');
+    last.strip_prefix(is_final).or((last.len() < body.len()).then_some(last))
 }
 
 /// How many cells of a terminal the text takes.

@@ -3,16 +3,18 @@
 use pancake_eval::{Attributes, Call, Completion, ErrorKind, Intrinsic, Object, Property, Realm, Value, Vm};
 
 use super::commonjs;
+use crate::api::{assert, path, performance, tty, util, vm};
 use crate::api::{
     async_hooks, buffer, crypto, events, process, string_decoder, timers, timers_promises, url,
 };
 #[cfg(unix)]
 use crate::api::{fs, os};
-use crate::api::{path, tty, vm};
 use crate::console;
 use crate::errors::{require_string, throw_coded, unsupported};
 
 static MODULES: &[(&str, &Intrinsic)] = &[
+    ("assert", &assert::ASSERT),
+    ("assert/strict", &assert::STRICT),
     ("async_hooks", &async_hooks::MODULE),
     ("buffer", &buffer::MODULE),
     ("console", &console::CONSOLE),
@@ -28,6 +30,7 @@ static MODULES: &[(&str, &Intrinsic)] = &[
     ("path", path::NATIVE),
     ("path/posix", &path::POSIX),
     ("path/win32", &path::WIN32),
+    ("perf_hooks", &performance::MODULE),
     ("process", &process::PROCESS),
     ("querystring", &url::querystring::MODULE),
     ("string_decoder", &string_decoder::MODULE),
@@ -36,6 +39,8 @@ static MODULES: &[(&str, &Intrinsic)] = &[
     ("url", &url::MODULE),
     ("tty", &tty::MODULE),
     ("vm", &vm::MODULE),
+    ("util", &util::MODULE),
+    ("util/types", &util::types::MODULE),
 ];
 
 /// All that Node finds without the `node:` prefix, whether or not Pancake has it.

@@ -4,6 +4,7 @@
 
 mod event_loop;
 mod harness;
+mod values;
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -22,13 +23,14 @@ struct Program {
 
 type Generator = fn(&mut Rng) -> Program;
 
-const GENERATORS: &[(&str, Generator)] = &[("loop", event_loop::generate)];
+const GENERATORS: &[(&str, Generator)] = &[("loop", event_loop::generate), ("values", values::generate)];
 
 const HELP: &str = "\
 Usage: compare [OPTIONS] GENERATOR
 
 Generators:
   loop                 Timers, immediates, ticks, promises and await, in orders that Node guarantees
+  values               console.log and util.inspect of random nested values
 
 Options:
       --node PATH      [default: node]

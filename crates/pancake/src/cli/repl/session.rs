@@ -7,7 +7,7 @@ use pancake_eval::{
     Attributes, CompileError, Completion, Exception, Key, Object, ParseErrorKind, Promise, PromiseState,
     Property, SourceFile, Value, key,
 };
-use pancake_runtime::console::{InspectOptions, inspect};
+use pancake_runtime::console::{InspectOptions, has_colors, inspect};
 
 pub const COMMANDS: &[(&str, &str)] = &[
     (".break", "Abandon an unfinished statement"),
@@ -160,7 +160,10 @@ impl Session<'_> {
 
     fn show(&mut self, value: &Value) -> Completion<()> {
         self.remember(0, key!("_"), value);
-        self.print(&(inspect(self.runtime.host().vm(), value, &InspectOptions::default())? + "\n"))
+        let vm = self.runtime.host().vm();
+        let colors = has_colors(vm, pancake_runtime::Stream::Stdout)?;
+        let options = InspectOptions { colors, show_proxy: true, ..InspectOptions::current(vm)? };
+        self.print(&(inspect(vm, value, &options)? + "\n"))
     }
 
     fn remember(&mut self, index: usize, name: &Key, value: &Value) {

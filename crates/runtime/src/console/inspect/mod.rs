@@ -21,6 +21,7 @@ use pancake_eval::{Call, Completion, Intrinsic, Key, Member, Object, Property, V
 use self::layout::Frame;
 pub(crate) use self::name::is_standard_class;
 pub use self::options::{Compact, InspectOptions, Sorting};
+pub(crate) use self::outline::kind_name;
 use self::outline::{Outline, Sketch};
 use super::style::{self, paint};
 use crate::api::class::export;

@@ -14,7 +14,8 @@ pub(super) struct Name {
 const STANDARD_CLASSES: &str = "Object Function Array Number Boolean String Symbol Date Promise RegExp Error \
     AggregateError EvalError RangeError ReferenceError SyntaxError TypeError URIError ArrayBuffer Uint8Array \
     Int8Array Uint16Array Int16Array Uint32Array Int32Array BigUint64Array BigInt64Array Uint8ClampedArray \
-    Float32Array Float64Array DataView Map BigInt Set WeakMap WeakSet Proxy FinalizationRegistry WeakRef Iterator";
+    Float16Array Float32Array Float64Array SharedArrayBuffer \
+    DataView Map BigInt Set WeakMap WeakSet Proxy FinalizationRegistry WeakRef Iterator";
 
 /// Whether this is the prototype of one of the language's own classes.
 pub(crate) fn is_standard_class(vm: &Vm, prototype: &Object) -> Completion<bool> {

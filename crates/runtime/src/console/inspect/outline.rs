@@ -49,7 +49,7 @@ pub(super) enum ItemForm {
 }
 
 /// What the engine knows an object to be, whatever its prototype says.
-pub(super) fn kind_name(object: &Object) -> &'static str {
+pub(crate) fn kind_name(object: &Object) -> &'static str {
     let value = object.as_value();
     match () {
         () if object.is_array() => "Array",
@@ -76,7 +76,7 @@ impl Inspector<'_> {
     pub(super) fn outline(&mut self, object: &Object, name: &Name) -> Completion<Sketch> {
         let (mut keys, inherited) = (self.keys(object)?, self.inherited(object)?);
         let mut style = "";
-        let (frame, contents) = match self.collection(object, name, &mut keys)? {
+        let (frame, contents) = match self.collection(object, name)? {
             Some(found) => found,
             None => match self.base(object, name, &mut keys)? {
                 Some((base, base_style)) => {
@@ -123,12 +123,7 @@ impl Inspector<'_> {
             || self.vm.has_property(object, WellKnown::Iterator.key())?)
     }
 
-    fn collection(
-        &self,
-        object: &Object,
-        name: &Name,
-        keys: &mut Vec<Key>,
-    ) -> Completion<Option<(Frame, Contents)>> {
+    fn collection(&self, object: &Object, name: &Name) -> Completion<Option<(Frame, Contents)>> {
         if !self.is_iterable(object)? {
             return Ok(None);
         }
@@ -141,13 +136,12 @@ impl Inspector<'_> {
             };
             (Frame::record(&name.prefix(kind_name(object), Some(size))), contents)
         };
-        let mut iterator = |items: &mut dyn Iterator<Item = (Value, Value)>, kind, class: &str| {
+        let iterator = |items: &mut dyn Iterator<Item = (Value, Value)>, kind, class: &str| {
             let (form, noun) = match kind {
                 IterationKind::Keys => (ItemForm::Key, "Iterator"),
                 IterationKind::Values => (ItemForm::Value, "Iterator"),
                 IterationKind::Entries => (ItemForm::Pair, "Entries"),
             };
-            keys.extend(self.options.show_hidden.then(|| WellKnown::ToStringTag.key().clone()));
             let first: Vec<_> = items.take(most).collect();
             let size = first.len() + items.count();
             (Frame::record(&format!("[{class} {noun}] ")), Contents::Items(first, size, form))
