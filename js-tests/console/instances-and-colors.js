@@ -1,0 +1,21 @@
+// Consoles over any writer, unbound methods, a replaced write, and colours.
+const { Console } = require('node:console');
+const { inspect, styleText, stripVTControlCharacters, formatWithOptions } = require('node:util');
+const written = [];
+const writer = (name) => ({ write: (text) => written.push(name + text) });
+const own = new Console({ stdout: writer('>'), stderr: writer('!'), ignoreErrors: false, colorMode: true, groupIndentation: 1 });
+const { log, group, count } = own;
+group('top'); log('%s', 'a\nb', 1, [null, 'x']); count(); count();
+own.assert(false, '%d left', 2); own.assert(0, {}); own.groupEnd(); own.dir({ a: { b: 1 } }, { depth: 0, colors: false });
+console.log(written, own instanceof Console);
+const write = process.stdout.write;
+let seen;
+process.stdout.write = (text) => { seen = text; return true; };
+[1].forEach(console.log);
+process.stdout.write = write;
+console.log([seen]);
+const styled = styleText(['red', 'bold'], `a${styleText('blue', 'b', { validateStream: false })}c`, { validateStream: false });
+console.log([styled, stripVTControlCharacters(styled + '\x1b]8;;https://example.com\x07link\x1b]8;;\x07')]);
+console.log([formatWithOptions({ numericSeparator: true }, '%d %i %f %j %o %%', 1234.5678, '12345px', '.5', { a: 1 }, [1])]);
+inspect.defaultOptions.depth = 0;
+console.log({ a: {} , b: { c: 1 } });
