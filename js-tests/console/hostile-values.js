@@ -1,3 +1,4 @@
+// gc-stress: 5000
 // Printing runs no traps or getters, and ends however large the value is.
 const { inspect } = require('node:util');
 const traps = new Proxy({}, { get: (_, name) => () => console.log('trap', name) });
