@@ -92,12 +92,12 @@ impl Vm {
         completion.map_or_else(|thrown| self.catch(thrown).map(Err), |value| Ok(Ok(value)))
     }
 
-    /// An error object with no own properties yet: see [`Vm::capture_stack`].
+    /// An error object with only an empty `stack` so far: see [`Vm::capture_stack`].
     pub fn new_bare_error(&self, prototype: &Object) -> Object {
         let shape: Link<Shape> = Shape::root(prototype.word(), Family::Plain, 3);
         let error = ObjectCell::create(CellKind::Error, shape).handle();
         // V8 lists it first.
-        error.insert(key!("stack"), Value::UNDEFINED, Attributes::HIDDEN);
+        error.insert_property(key!("stack"), &self.stack_accessor());
         error
     }
 
@@ -106,7 +106,7 @@ impl Vm {
         // A message may quote a string of the program's, of any length.
         let message = message.to_string();
         error.insert(key!("message"), &message[..message.floor_char_boundary(1 << 20)], Attributes::HIDDEN);
-        error.insert(key!("stack"), self.stack_text(&error, None), Attributes::HIDDEN);
+        self.note_frames(&error, None);
         error
     }
 

@@ -7,6 +7,7 @@ mod call;
 mod code;
 mod coroutine;
 mod error;
+mod error_stack;
 mod function;
 mod heap;
 mod intrinsic;

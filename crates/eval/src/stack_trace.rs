@@ -1,4 +1,4 @@
-//! Reading the frames: `Error.stack`, in V8's format.
+//! Reading the frames, and naming them as V8 does.
 
 use std::fmt;
 
@@ -6,9 +6,7 @@ use pancake_parser::ast::FunctionKind;
 
 use crate::heap::{Frame, ObjectCell, Raw};
 use crate::object::MAX_SHARED_NAMED_KEYS;
-use crate::{
-    Attributes, Completion, Core, JsString, Location, Object, Property, StringBuilder, Value, Vm, Word, key,
-};
+use crate::{JsString, Location, Object, Vm, Word, key};
 
 /// What a frame was doing when it was looked at.
 pub struct StackFrame {
@@ -144,32 +142,5 @@ impl Vm {
             })
         });
         frames.filter(is_shown).map(Frame::describe).chain(awaiting).take(limit).collect()
-    }
-
-    /// `Error.stackTraceLimit`, if that is a number.
-    pub fn stack_trace_limit(&self) -> Option<usize> {
-        self.core(Core::Error).peek(key!("stackTraceLimit"))?.as_number().map(|limit| limit as usize)
-    }
-
-    /// `Name: message` and the frames, or `undefined` if `Error.stackTraceLimit` is no number.
-    pub(crate) fn stack_text(&self, error: &Object, below: Option<&Object>) -> Value {
-        let Some(limit) = self.stack_trace_limit() else { return Value::UNDEFINED };
-        let text_of = |key| error.peek(key).and_then(|value| value.as_string().cloned());
-        let name = text_of(key!("name")).unwrap_or_else(|| "Error".into());
-        let message = text_of(key!("message")).unwrap_or_else(JsString::empty);
-        let mut text = StringBuilder::new();
-        text.push(&name);
-        text.push_str(if name.is_empty() || message.is_empty() { "" } else { ": " });
-        text.push(&message);
-        for frame in self.stack_frames(below, limit) {
-            text.push_str(&format!("\n    at {frame}"));
-        }
-        JsString::from_units(text.units()).into()
-    }
-
-    /// Sets `stack` as `Error.captureStackTrace` does. A constructor passes its new target as `below`.
-    pub fn capture_stack(&self, object: &Object, below: Option<&Object>) -> Completion<()> {
-        let stack = Property::data(self.stack_text(object, below), Attributes::HIDDEN);
-        self.define_or_throw(object, key!("stack"), &stack.into())
     }
 }

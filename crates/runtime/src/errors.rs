@@ -14,9 +14,9 @@ pub const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
 
 pub fn coded_error(vm: &Vm, kind: ErrorKind, code: &str, message: impl Display) -> Object {
     let error = vm.new_error(kind, message);
-    let stack = error.peek(key!("stack")).and_then(|stack| Some(stack.as_string()?.to_string()));
-    if let Some(stack) = stack.filter(|_| code.starts_with("ERR_")) {
-        error.insert(key!("stack"), stack.replacen(':', &format!(" [{code}]:"), 1), Attributes::HIDDEN);
+    let text = |key| error.peek(key).and_then(|text| Some(text.as_string()?.to_string())).unwrap_or_default();
+    if code.starts_with("ERR_") {
+        error.set_stack_heading(&format!("{} [{code}]: {}", text(key!("name")), text(key!("message"))));
     }
     error.insert(key!("code"), code, Attributes::ALL);
     error

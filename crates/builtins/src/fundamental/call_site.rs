@@ -6,8 +6,8 @@
 use std::cell::Cell;
 
 use pancake_eval::{
-    Attributes, Call, Completion, Core, Intrinsic, Location, Member, Object, Payload, Property, StackFrame,
-    Value, Vm, key, trace_fields,
+    Call, Completion, Core, Intrinsic, Location, Member, Object, Payload, StackFrame, Value, Vm, key,
+    trace_fields,
 };
 
 static PROTOTYPE: Intrinsic = Intrinsic::object(&[
@@ -83,7 +83,7 @@ trace_fields!(IsPreparing {});
 
 /// Sets an object's `stack`, leaving out the newest call of `below` and all above it.
 pub(super) fn capture_stack(vm: &Vm, object: &Object, below: &Object) -> Completion<()> {
-    super::stack::capture(vm, object, Some(below))?;
+    vm.capture_stack(object, Some(below))?;
     let class = vm.core(Core::Error);
     let Some(hook) = class.peek(key!("prepareStackTrace")).filter(Value::is_callable) else { return Ok(()) };
     let is_preparing = vm.realm().state::<IsPreparing>();
@@ -93,5 +93,5 @@ pub(super) fn capture_stack(vm: &Vm, object: &Object, below: &Object) -> Complet
         vm.new_array(frames.map(|frame| Object::with_payload(Some(&prototype), CallSite::new(frame)).into()));
     let stack = vm.call_with(&hook, class.as_value(), [object.as_value(), sites.as_value()]);
     is_preparing.0.set(false);
-    vm.define_or_throw(object, key!("stack"), &Property::data(stack?, Attributes::HIDDEN).into())
+    vm.set(object, key!("stack"), &stack?)
 }

@@ -1,9 +1,6 @@
 //! <https://tc39.es/ecma262/#sec-error-objects>, with V8's additions for stack traces.
 
-use pancake_eval::{
-    Attributes, Call, Completion, Intrinsic, JsString, Member, Object, Property, StringBuilder, Value, Vm,
-    key,
-};
+use pancake_eval::{Attributes, Call, Completion, Intrinsic, Member, Object, Property, Value, Vm, key};
 
 use super::call_site::capture_stack;
 
@@ -119,16 +116,7 @@ fn capture_stack_trace(vm: &Vm, call: Call) -> Completion<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-error.prototype.tostring>
-pub(super) fn to_string(vm: &Vm, call: Call) -> Completion<Value> {
+fn to_string(vm: &Vm, call: Call) -> Completion<Value> {
     let error = call.this().as_object().ok_or_else(|| vm.incompatible_receiver(call, "Error"))?;
-    let part = |key, default: &str| match vm.get(error, key)? {
-        value if value.is_undefined() => Ok(JsString::from(default)),
-        value => vm.to_string(&value),
-    };
-    let (name, message) = (part(key!("name"), "Error")?, part(key!("message"), "")?);
-    let mut text = StringBuilder::new();
-    text.push(&name);
-    text.push_str(if name.is_empty() || message.is_empty() { "" } else { ": " });
-    text.push(&message);
-    text.finish(vm).map(Value::from)
+    vm.error_to_string(error).map(Value::from)
 }

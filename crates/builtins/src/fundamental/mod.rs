@@ -10,7 +10,6 @@ pub mod object;
 pub(crate) mod object_prototype;
 pub mod proxy;
 mod reflect;
-pub mod stack;
 pub mod symbol;
 
 use pancake_eval::{Attributes, Completion, Member, Object, Property, Value, Vm};

@@ -1,6 +1,6 @@
 //! <https://webidl.spec.whatwg.org/#idl-DOMException>
 
-use pancake_builtins::fundamental::{error, stack};
+use pancake_builtins::fundamental::error;
 use pancake_eval::{
     Attributes, Call, Completion, Field, Intrinsic, JsString, Member, Object, Payload, Thrown, Value, Vm,
     key, trace_fields,
@@ -72,7 +72,7 @@ impl Payload for Details {}
 fn create(vm: &Vm, prototype: &Object, name: &JsString, message: &JsString) -> Completion<Object> {
     let exception = vm.new_bare_error(prototype);
     attach(vm, &exception, Details { name: Field::new(name), message: Field::new(message) });
-    stack::capture(vm, &exception, None)?;
+    vm.capture_stack(&exception, None)?;
     Ok(exception)
 }
 
