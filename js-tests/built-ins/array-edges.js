@@ -1,3 +1,4 @@
+// gc-stress: 5000
 // Holes, cycles and odd comparators give what other engines give.
 const cycle = [1, [2]];
 cycle[1].push(cycle);

@@ -1,3 +1,4 @@
+// gc-stress: 100
 // Map iterators keep their place while entries are deleted, swept out, cleared and added.
 let seed = 1;
 const random = (below) => (seed = (seed * 48271) % 2147483647) % below;

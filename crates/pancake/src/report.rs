@@ -22,9 +22,23 @@ pub fn describe(runtime: &Runtime, exception: Exception) -> Uncaught {
     let is_error = value.as_object().is_some_and(|object| object.is_error());
     // An error with no frames, such as a SyntaxError, is inspected in brackets.
     let bare = text.strip_prefix('[').and_then(|text| text.strip_suffix(']')).filter(|_| is_error);
-    let description = if is_error { bare.unwrap_or(&text).into() } else { format!("Uncaught {text}") };
+    let description: String =
+        if is_error { bare.unwrap_or(&text).into() } else { format!("Uncaught {text}") };
+    let description = description + &hint(&text).unwrap_or_default();
     let location = exception.location.or_else(|| innermost_frame(runtime, value));
     Uncaught { code_frame: location.as_ref().map(code_frame), description }
+}
+
+/// Node's globals that Pancake lacks. They are absent, so that programs can test for them.
+const LACKING_GLOBALS: &str = "Blob BroadcastChannel ByteLengthQueuingStrategy CloseEvent CompressionStream \
+    CountQueuingStrategy CryptoKey DecompressionStream File FormData Intl MessageEvent ReadableStream Request \
+    Response SubtleCrypto TextDecoderStream TextEncoderStream TransformStream URLPattern WebAssembly WebSocket \
+    WritableStream fetch navigator";
+
+fn hint(error: &str) -> Option<String> {
+    let name = error.lines().next()?.strip_prefix("ReferenceError: ")?.strip_suffix(" is not defined")?;
+    let is_lacking = LACKING_GLOBALS.split(' ').any(|lacking| lacking == name);
+    is_lacking.then(|| format!("\n\nPancake does not have {name}. See docs/node-compatibility.md"))
 }
 
 /// A promise keeps no record of where it was rejected, so the error's own stack has to serve.

@@ -116,3 +116,11 @@ fn a_closed_pipe_ends_the_program_quietly() {
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty());
 }
+
+#[test]
+fn a_global_that_only_node_has_is_named_as_missing() {
+    assert!(
+        file(b"fetch('/')").stderr.contains("Pancake does not have fetch. See docs/node-compatibility.md")
+    );
+    assert!(!file(b"fetched").stderr.contains("Pancake does not have"));
+}

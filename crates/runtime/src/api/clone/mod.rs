@@ -81,10 +81,14 @@ static ERRORS: [(&str, &Intrinsic); 7] = [
 
 pub fn structured_clone(vm: &Vm, call: Call) -> Completion<Value> {
     require_arguments(vm, call, &["value"])?;
-    let transfer = match option(vm, call.arg(1), key!("transfer"))? {
-        absent if absent.is_undefined() => Vec::new(),
-        list if list.is_object() => vm.iterable_to_list(&list)?,
-        other => return Err(invalid_type(vm, "options.transfer", "an instance of Array", &other)),
-    };
+    let transfer = transfer_list(vm, &option(vm, call.arg(1), key!("transfer"))?)?;
     Message::write(vm, call.arg(0), &transfer)?.read(vm)
+}
+
+pub fn transfer_list(vm: &Vm, list: &Value) -> Completion<Vec<Value>> {
+    match list {
+        absent if absent.is_undefined() => Ok(Vec::new()),
+        list if list.is_object() => vm.iterable_to_list(list),
+        other => Err(invalid_type(vm, "options.transfer", "an instance of Array", other)),
+    }
 }

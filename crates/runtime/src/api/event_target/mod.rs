@@ -3,6 +3,7 @@
 
 pub mod abort;
 mod event;
+mod port;
 
 use std::cell::{Cell, RefCell};
 
@@ -26,6 +27,8 @@ pub static GLOBALS: &[Member] = &[
     Member::object("EventTarget", &EVENT_TARGET),
     Member::object("AbortController", &abort::ABORT_CONTROLLER),
     Member::object("AbortSignal", &abort::ABORT_SIGNAL),
+    Member::object("MessageChannel", &port::MESSAGE_CHANNEL),
+    Member::object("MessagePort", &port::MESSAGE_PORT),
 ];
 
 pub static EVENT_TARGET: Intrinsic = Intrinsic::constructor(
@@ -57,6 +60,8 @@ struct Listener {
     is_passive: bool,
     /// `stopImmediatePropagation` does not keep it from being called.
     is_insistent: bool,
+    /// It is given a message event's `data` instead of the event.
+    takes_data: bool,
     is_removed: Cell<bool>,
 }
 
@@ -77,12 +82,15 @@ pub struct EventTarget {
     has_warned: Cell<bool>,
     /// What it has if it is an `AbortSignal`.
     signal: Option<Box<Signal>>,
+    /// What it has if it is a `MessagePort`.
+    port: Option<Box<port::Port>>,
 }
 
 impl Trace for EventTarget {
     fn trace(&self, tracer: &mut Tracer) {
         self.listeners.borrow().values().for_each(|list| list.trace(tracer));
         self.signal.trace(tracer);
+        self.port.trace(tracer);
     }
 }
 
@@ -212,7 +220,9 @@ pub fn dispatch(vm: &Vm, this: &Value, value: &Value) -> Completion<bool> {
                 target.remove(&kind, listener);
             }
             event.is_in_passive_listener.set(listener.is_passive);
-            if let Err(error) = vm.attempt(notify(vm, &listener.callback.get(), this, value))? {
+            let given =
+                if listener.takes_data { vm.get_from_value(value, key!("data"))? } else { value.clone() };
+            if let Err(error) = vm.attempt(notify(vm, &listener.callback.get(), this, &given))? {
                 throw_later(vm, &error);
             }
         }
