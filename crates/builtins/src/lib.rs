@@ -37,6 +37,7 @@ pub static LIBRARY: Library = Library {
         #[cfg(feature = "temporal")]
         temporal::GLOBALS,
     ],
+    typed_array_length: binary::typed_array::length,
     create_regexp: regexp::create_literal,
     copy_regexp: regexp::copy_literal,
     async_from_sync_iterator: control::async_from_sync::create,

@@ -18,6 +18,8 @@ pub struct Library {
     pub core: fn(Core) -> &'static Intrinsic,
     /// The properties of every global object.
     pub globals: &'static [&'static [Member]],
+    /// The getter, which `array.length` need not call.
+    pub typed_array_length: crate::NativeFn,
     /// Compiles a literal. Each evaluation of it calls `copy_regexp` with the result.
     pub create_regexp: fn(&Vm, pattern: &JsString, flags: &JsString) -> Completion<Object>,
     pub copy_regexp: fn(&Vm, literal: &Object) -> Object,

@@ -84,8 +84,11 @@ impl ObjectCell {
         let Some((slot, old)) = self.find_slot(key) else {
             return self.add_slot(key, value, attributes, MAX_SHARED_KEYS);
         };
-        if old != attributes {
+        // A cache may have recognised the getter.
+        if old != attributes || old.is_accessor() {
             self.before_change();
+        }
+        if old != attributes {
             let shape = self.shape();
             if shape.is_dictionary() || shape.len() > MAX_SHARED_COMPUTED_KEYS {
                 self.set_shape(shape.unshared());

@@ -168,6 +168,13 @@ impl TypedArray {
         })
     }
 
+    /// The length, if it is fixed, small and within the buffer.
+    #[inline(always)]
+    pub(crate) fn quick_length(&self) -> Option<Raw> {
+        let is_plain = !self.is_tracking && self.byte_end <= self.bytes.len();
+        i32::try_from(self.fixed_length).ok().filter(|_| is_plain).map(Raw::int)
+    }
+
     /// An element of a fixed-length array of the everyday types, or else `None`.
     #[inline(always)]
     pub(crate) fn try_to_read(&self, index: usize) -> Option<Raw> {

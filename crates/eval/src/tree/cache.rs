@@ -12,7 +12,7 @@ use crate::call::Flow;
 use crate::heap::{Frame, Link, Location, ObjectCell, Raw, flag};
 use crate::object::lookup::{self, Dependent, Finding};
 use crate::object::{Accessor, MAX_SHARED_NAMED_KEYS, Shape};
-use crate::{Completion, Key, Trace, Tracer, Value, Word};
+use crate::{Completion, Field, Key, Trace, Tracer, Value, Vm, Word};
 
 const WAYS: usize = 4;
 
@@ -30,6 +30,8 @@ pub(crate) struct Cache {
     spilled_shape: Cell<Option<Raw>>,
     /// For a write, the shape that adding the key gives.
     grown: Cell<Option<Link<Shape>>>,
+    /// The shape of typed arrays whose `length` is the usual getter.
+    typed_shape: Cell<Option<Raw>>,
     entries: Cell<Option<&'static Entries>>,
     pub(super) key: Cell<Raw>,
     pub(super) position: u32,
@@ -42,6 +44,7 @@ pub(crate) struct Cache {
 impl Trace for Cache {
     fn trace(&self, tracer: &mut Tracer) {
         self.shape.get().into_iter().chain(self.spilled_shape.get()).for_each(|shape| tracer.mark(shape));
+        self.typed_shape.get().into_iter().for_each(|shape| tracer.mark(shape));
         self.grown.get().trace(tracer);
         for (shape, finding) in self.entries.get().into_iter().flatten().filter_map(Cell::get) {
             tracer.mark(shape);
@@ -67,6 +70,7 @@ impl Builder {
             mask: Cell::new(0),
             spilled_shape: Cell::new(None),
             grown: Cell::new(None),
+            typed_shape: Cell::new(None),
             entries: Cell::new(None),
             key: Cell::new(key),
             position: self.position(id),
@@ -81,6 +85,7 @@ impl Cache {
     pub(super) fn clear(&self) {
         self.shape.set(None);
         self.spilled_shape.set(None);
+        self.typed_shape.set(None);
         self.is_full.set(false);
         self.entries.get().into_iter().flatten().for_each(|entry| entry.set(None));
     }
@@ -95,6 +100,28 @@ impl Cache {
             Some(object.cached_spilled_slot(self.offset.get()).raw())
         } else {
             None
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn quick_typed_length(&self, object: &ObjectCell) -> Option<Raw> {
+        object
+            .as_typed_array()
+            .filter(|_| Some(object.shape().raw()) == self.typed_shape.get())?
+            .quick_length()
+    }
+
+    /// Notes that the accessor found for an object, on a prototype, is a typed array's `length`.
+    fn recognize(&self, vm: &Vm, object: &ObjectCell, location: Location) {
+        let is_length = |slot: &Field| {
+            let getter = Accessor::of(slot.raw()).get.raw().as_object();
+            getter.is_some_and(|getter| getter.is_native(vm.library.typed_array_length))
+        };
+        let will_be_flushed =
+            self.is_traced.get() && self.is_dependent.get() && !object.shape().is_dictionary();
+        if object.as_typed_array().is_some() && will_be_flushed && location.as_fixed().is_some_and(is_length)
+        {
+            self.typed_shape.set(Some(object.shape().raw()));
         }
     }
 
@@ -229,7 +256,10 @@ impl Cache {
         if let Some(object) = target.as_object() {
             match self.finding(frame, object, || lookup::for_reading(object, key)) {
                 Finding::Data(location) | Finding::Absent(location) => return Ok(location.of(object).raw()),
-                Finding::Accessor(location) => return vm.call_getter(location.of(object).raw(), target),
+                Finding::Accessor(location) => {
+                    self.recognize(vm, object, location);
+                    return vm.call_getter(location.of(object).raw(), target);
+                }
                 Finding::Add(_) | Finding::Unknown => {}
             }
         } else if target.is_string() && !self.is_full.get() && key != crate::key!("length").word() {

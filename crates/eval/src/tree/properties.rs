@@ -29,7 +29,7 @@ impl<T: Operation> Operation for Get<T> {
     }
 }
 
-/// `length`, which arrays and strings keep in no slot.
+/// `length`, which arrays, strings and typed arrays keep in no slot.
 struct Length<T>(Get<T>);
 
 impl<T> Length<T> {
@@ -40,7 +40,9 @@ impl<T> Length<T> {
                 Some(Raw::int(array.dense_length() as i32))
             }
             (_, Some(string)) => Some(Raw::int(string.len() as i32)),
-            _ => self.0.cache.quick_read(value),
+            (object, _) => {
+                self.0.cache.quick_typed_length(object?).or_else(|| self.0.cache.quick_read(value))
+            }
         }
     }
 }

@@ -28,7 +28,7 @@ pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     Member::getter("buffer", |vm, call| Ok(this(vm, call)?.buffer().into())),
     Member::getter("byteLength", |vm, call| Ok(Span::of_array(this(vm, call)?).length.into())),
     Member::getter("byteOffset", |vm, call| Ok(Span::of_array(this(vm, call)?).offset.into())),
-    Member::getter("length", |vm, call| Ok(this(vm, call)?.length().unwrap_or(0).into())),
+    Member::getter("length", length),
     Member::method("entries", 0, iterator::entries::<TypedArrays>),
     Member::method("keys", 0, iterator::keys::<TypedArrays>),
     Member::object("values", &VALUES),
@@ -188,4 +188,8 @@ impl Flavor for TypedArrays {
     fn length(_: &Vm, object: &Object) -> Completion<u64> {
         Ok(state(object).length().unwrap_or(0) as u64)
     }
+}
+
+pub(crate) fn length(vm: &Vm, call: Call) -> Completion<Value> {
+    Ok(this(vm, call)?.length().unwrap_or(0).into())
 }
