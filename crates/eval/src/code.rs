@@ -6,9 +6,9 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use pancake_parser::ast::{Function, FunctionId, FunctionKind, Script, StringId};
+use pancake_parser::ast::{CellStart, Function, FunctionId, FunctionKind, Script, StringId};
 
-use crate::heap::{ClosureCell, Link, Raw, StringCell, charge, flag};
+use crate::heap::{ClosureCell, Link, Raw, RecordCell, StringCell, charge, flag};
 use crate::module::ModuleRecord;
 use crate::object::{Family, Shape};
 use crate::tree::{Arena, Cache, Node};
@@ -70,6 +70,15 @@ impl Unit {
             field.set_raw(crate::value::intern(JsString::from(self.script.string(id)).cell()).raw());
         }
         field.raw().as_string().expect("it was just interned")
+    }
+
+    /// A record for the top level's first scope, before any call has passed it anything.
+    pub fn new_top_level_record<'a>(&self) -> &'a RecordCell {
+        let record = self.script.functions[0].scopes.first().and_then(|scope| scope.record.as_ref());
+        let cells = record.map_or(&[][..], |record| &record.cells);
+        let start =
+            |index: usize| if cells[index] == CellStart::DeadZone { Raw::EMPTY } else { Raw::UNDEFINED };
+        RecordCell::create(cells.len(), start)
     }
 
     pub fn key(&self, id: StringId) -> Raw {

@@ -40,7 +40,7 @@ pub use object::{
     Object, Payload, Property, TypedArray, Wrapper,
 };
 pub use observer::{Event, Observer};
-pub use ops::{Hint, IteratorRecord, MAX_ARGUMENTS, Resources};
+pub use ops::{Hint, IteratorRecord, LONGEST_CHAIN, MAX_ARGUMENTS, Resources};
 pub use pancake_parser::ast::Resumption;
 pub use pancake_parser::{ParseError, ParseErrorKind, Source};
 pub use promise::{Capability, Promise, PromiseState, Rejection};

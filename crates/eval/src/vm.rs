@@ -229,7 +229,7 @@ impl Vm {
     }
 
     #[cold]
-    pub(crate) fn stack_overflow(&self) -> Thrown {
+    pub fn stack_overflow(&self) -> Thrown {
         self.range_error("Maximum call stack size exceeded")
     }
 

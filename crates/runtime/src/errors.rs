@@ -10,7 +10,7 @@ use pancake_eval::{
 use crate::console::{InspectOptions, inspect};
 
 /// `Number.MAX_SAFE_INTEGER`
-pub const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
+pub const MAX_SAFE_INTEGER: i64 = pancake_eval::number::MAX_SAFE_INTEGER as i64;
 
 pub fn coded_error(vm: &Vm, kind: ErrorKind, code: &str, message: impl Display) -> Object {
     let error = vm.new_error(kind, message);

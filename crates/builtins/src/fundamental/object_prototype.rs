@@ -1,8 +1,8 @@
 //! <https://tc39.es/ecma262/#sec-properties-of-the-object-prototype-object>
 
 use pancake_eval::{
-    Call, Completion, Content, Descriptor, Intrinsic, Key, Member, Object, StringBuilder, Type, Value, Vm,
-    WellKnown, Wrapper, key,
+    Call, Completion, Content, Descriptor, Intrinsic, Key, LONGEST_CHAIN, Member, Object, StringBuilder,
+    Type, Value, Vm, WellKnown, Wrapper, key,
 };
 
 use super::object::{OBJECT, set_prototype_or_throw};
@@ -108,8 +108,6 @@ fn define_accessor(vm: &Vm, call: Call, half: Half) -> Completion<Value> {
 }
 
 fn look_up_accessor(vm: &Vm, call: Call, half: Half) -> Completion<Value> {
-    /// Proxies can make a chain endless.
-    const LONGEST_CHAIN: u32 = 1_000_000;
     let (mut holder, key) = (vm.to_object(call.this())?, vm.to_key(call.arg(0))?);
     for _ in 0..LONGEST_CHAIN {
         match vm.get_own_property(&holder, &key)?.map(|property| property.content) {
@@ -120,5 +118,5 @@ fn look_up_accessor(vm: &Vm, call: Call, half: Half) -> Completion<Value> {
         let Some(prototype) = vm.get_prototype_of(&holder)? else { return Ok(Value::UNDEFINED) };
         holder = prototype;
     }
-    Err(vm.range_error("Maximum call stack size exceeded"))
+    Err(vm.stack_overflow())
 }

@@ -9,7 +9,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use pancake_parser::Goal;
-use pancake_parser::ast::{self, CellStart};
+use pancake_parser::ast;
 use rustc_hash::FxHashSet;
 
 pub use namespace::Namespace;
@@ -94,11 +94,7 @@ enum Resolution {
 impl Realm {
     pub fn compile_module(&self, file: Rc<SourceFile>) -> Result<Module, CompileError> {
         let unit = compile(Link::of(self), file.clone(), Goal::Module)?;
-        let scope = unit.script.functions[0].scopes.first().and_then(|scope| scope.record.as_ref());
-        let cells = scope.map_or(&[][..], |record| &record.cells);
-        let start =
-            |index: usize| if cells[index] == CellStart::DeadZone { Raw::EMPTY } else { Raw::UNDEFINED };
-        let module = ModuleRecord::create(file, Body::Source(unit), RecordCell::create(cells.len(), start));
+        let module = ModuleRecord::create(file, Body::Source(unit), unit.new_top_level_record());
         unit.module.set_raw(module.word());
         Ok(module)
     }

@@ -11,5 +11,5 @@ pub(crate) use arithmetic::{on_bits, on_numbers};
 pub use conversion::Hint;
 pub(crate) use iteration::ArrayIteration;
 pub use iteration::IteratorRecord;
-pub use objects::MAX_ARGUMENTS;
+pub use objects::{LONGEST_CHAIN, MAX_ARGUMENTS};
 pub use resources::Resources;

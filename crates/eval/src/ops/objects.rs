@@ -9,7 +9,7 @@ use crate::{Completion, JsString, Key, Object, Thrown, Value, Vm, WellKnown, Wor
 pub const MAX_ARGUMENTS: u64 = 400_000;
 
 /// Where a walk up a prototype chain gives up, as proxies can make one endless.
-pub(super) const LONGEST_CHAIN: u32 = 1_000_000;
+pub const LONGEST_CHAIN: u32 = 1_000_000;
 
 impl ObjectCell {
     /// Whether it is an array or `arguments` whose `length` counts its elements, with no holes.

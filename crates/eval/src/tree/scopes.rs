@@ -140,16 +140,13 @@ impl Operation for RequireNew {
 impl Builder {
     /// A top level runs once, so its first scope's record can be made now, and its cells linked.
     pub fn prepare_top_level_record(&mut self) {
-        let Some(Record { slot, cells }) =
-            self.function.scopes.first().and_then(|scope| scope.record.as_ref())
+        let Some(Record { slot, .. }) = self.function.scopes.first().and_then(|scope| scope.record.as_ref())
         else {
             return;
         };
-        let start =
-            |index: usize| if cells[index] == CellStart::DeadZone { Raw::EMPTY } else { Raw::UNDEFINED };
         let module = self.unit.module.link().filter(|_| self.script.module.is_some());
         let record =
-            module.map_or_else(|| RecordCell::create(cells.len(), start).raw(), |module| module.variables());
+            module.map_or_else(|| self.unit.new_top_level_record().raw(), |module| module.variables());
         self.known_records.push((*slot, self.code.keep(record)));
     }
 
