@@ -20,7 +20,7 @@ pub const fn accessor(name: &'static str, get: NativeFn, set: NativeFn) -> Membe
     Member::accessor(name, get, set).with(ACCESSOR)
 }
 
-const ACCESSOR: Attributes = Attributes::CONFIGURABLE.with(Attributes::ENUMERABLE, true);
+pub const ACCESSOR: Attributes = Attributes::CONFIGURABLE.with(Attributes::ENUMERABLE, true);
 
 /// A class or another object that a module exports.
 pub const fn export(name: &'static str, object: &'static Intrinsic) -> Member {

@@ -3,6 +3,7 @@
 pub mod assert;
 pub mod async_hooks;
 pub mod buffer;
+pub mod checks;
 pub mod class;
 pub mod clone;
 pub mod crypto;

@@ -1,8 +1,8 @@
-//! The `node:` modules. To add one, describe its exports as an [`Intrinsic`] and give it a row.
+//! The `node:` modules. To add one, give it a row: in Rust as an [`Intrinsic`], or in the [`layer`].
 
 use pancake_eval::{Attributes, Call, Completion, ErrorKind, Intrinsic, Object, Property, Realm, Value, Vm};
 
-use super::commonjs;
+use super::{commonjs, layer};
 use crate::api::{assert, path, performance, tty, util, vm};
 use crate::api::{
     async_hooks, buffer, crypto, events, process, string_decoder, timers, timers_promises, url,
@@ -43,6 +43,13 @@ static MODULES: &[(&str, &Intrinsic)] = &[
     ("util/types", &util::types::MODULE),
 ];
 
+/// Each name, and the file of the layer that it is. After a `#` comes the one export that it is.
+static LAYERED: &[(&str, &str)] = &[
+    ("dns", "dns"),
+    ("dns/promises", "dns#promises"),
+    // One row for each module.
+];
+
 /// All that Node finds without the `node:` prefix, whether or not Pancake has it.
 const UNPREFIXED: &str = "assert assert/strict async_hooks buffer child_process cluster console constants crypto \
     dgram diagnostics_channel dns dns/promises domain events fs fs/promises http http2 https inspector module net \
@@ -65,6 +72,12 @@ fn is_in_node(specifier: &str) -> bool {
 pub fn exports(vm: &Vm, name: &str) -> Completion<Object> {
     if let Some((_, exports)) = MODULES.iter().find(|&&(other, _)| other == name) {
         return Ok(vm.intrinsic(exports));
+    }
+    if let Some((_, place)) = LAYERED.iter().find(|&&(other, _)| other == name) {
+        return vm.to_object(&match place.split_once('#') {
+            Some((path, name)) => layer::export(vm, path, name)?,
+            None => layer::exports(vm, place)?,
+        });
     }
     let specifier = format!("node:{name}");
     if is_in_node(&specifier) {

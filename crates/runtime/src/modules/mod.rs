@@ -7,6 +7,7 @@ pub mod built_in;
 pub mod commonjs;
 pub mod esm;
 mod export_names;
+pub mod layer;
 pub mod resolve;
 pub mod source;
 
@@ -28,6 +29,7 @@ pub enum Format {
 
 #[derive(Default)]
 pub struct Modules {
+    layer: layer::Loaded,
     /// What `import` has loaded, by URL.
     records: RefCell<FxHashMap<String, Module>>,
     resolvers: resolve::Resolvers,

@@ -1,0 +1,126 @@
+//! The host's own JavaScript, in `js/`: the classes that programs extend and patch, such as streams.
+//!
+//! Each file is a CommonJS module that is compiled on first use. It can require a `node:` module,
+//! another file by its relative path, or a `pancake:` binding, which programs cannot reach.
+
+use std::cell::RefCell;
+
+use pancake_eval::{
+    Attributes, Call, Completion, Handle, Intrinsic, Key, Object, SourceFile, Value, Vm, key, trace_fields,
+};
+use rustc_hash::FxHashMap;
+
+use super::built_in;
+use crate::errors::require_string;
+use crate::{State, api};
+
+/// What the name of each file starts with, in stack traces.
+pub const PREFIX: &str = "node:internal/";
+
+/// Each path, without `.js`, and its text.
+static FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/layer.rs"));
+
+/// The Rust that the layer is built on. Each is declared in `js/types/`.
+static BINDINGS: &[(&str, &Intrinsic)] = &[
+    ("pancake:checks", &api::checks::BINDING),
+    // One row for each binding.
+];
+
+/// The `module` of each file that has begun to load.
+#[derive(Default)]
+pub struct Loaded(RefCell<FxHashMap<String, Object>>);
+
+/// The file that a `require` belongs to.
+struct Owner(String);
+
+trace_fields!(Owner {});
+
+/// The exports of a file, such as `stream/readable`.
+pub fn exports(vm: &Vm, path: &str) -> Completion<Value> {
+    let state = State::of(vm);
+    let loaded = &state.modules.layer.0;
+    let known = loaded.borrow().get(path).cloned();
+    if let Some(module) = known {
+        return vm.get(&module, key!("exports"));
+    }
+    let file = SourceFile::new(format!("{PREFIX}{path}"), text_of(vm, path)?);
+    let body = vm.realm().compile_function(file, &["exports", "require", "module"]);
+    let body = body.map_err(|error| error.throw(vm))?;
+    let (module, exports) = (vm.new_object(), vm.new_object());
+    module.insert(key!("exports"), &exports, Attributes::ALL);
+    loaded.borrow_mut().insert(path.into(), module.clone());
+    let require = vm.new_closure(key!("require"), 1, require, &Handle::new(Owner(path.into())));
+    let ran =
+        vm.call(body.as_value(), &Value::UNDEFINED, &[exports.into(), require.into(), (&module).into()]);
+    // A full stack can stop any file, and the next try may have more room.
+    ran.inspect_err(|_| drop(loaded.borrow_mut().remove(path)))?;
+    vm.get(&module, key!("exports"))
+}
+
+fn text_of(vm: &Vm, path: &str) -> Completion<String> {
+    // DEV-OVERRIDE
+    if let Some(folder) = std::env::var_os("PANCAKE_JS") {
+        let file = std::path::Path::new(&folder).join(format!("{path}.js"));
+        return std::fs::read_to_string(file).map_err(|error| vm.type_error(format!("{path}: {error}")));
+    }
+    let row = FILES.iter().find(|&&(other, _)| other == path);
+    row.map(|&(_, text)| text.into()).ok_or_else(|| vm.type_error(format!("No such internal file: {path}")))
+}
+
+fn require(vm: &Vm, call: Call) -> Completion<Value> {
+    let specifier = require_string(vm, "id", call.arg(0))?;
+    if let Some(name) = specifier.strip_prefix("node:") {
+        return built_in::exports(vm, name).map(Value::from);
+    }
+    if let Some((_, binding)) = BINDINGS.iter().find(|&&(name, _)| name == specifier) {
+        return Ok(vm.intrinsic(binding).into());
+    }
+    let mut path: Vec<&str> = call.captures::<Owner>().0.split('/').collect();
+    path.pop();
+    for part in specifier.trim_end_matches(".js").split('/') {
+        match part {
+            "." => {}
+            ".." => drop(path.pop()),
+            name => path.push(name),
+        }
+    }
+    exports(vm, &path.join("/"))
+}
+
+/// One export of a file.
+pub fn export(vm: &Vm, path: &str, name: &str) -> Completion<Value> {
+    vm.get_from_value(&exports(vm, path)?, &Key::from(name))
+}
+
+/// Replaces the accessor that [`lazy!`] made with a plain property.
+pub fn settle(vm: &Vm, receiver: &Value, name: &str, value: Value) -> Completion<Value> {
+    let (key, global) = (Key::from(name), vm.global_this());
+    let holder = receiver.as_object().unwrap_or(&global);
+    let found = holder.ordinary_get_own(&key).map(|property| property.attributes);
+    if found.map_or(holder.ordinary_is_extensible(), Attributes::is_configurable) {
+        let is_enumerable = found.is_none_or(Attributes::is_enumerable);
+        holder.insert(&key, value.clone(), Attributes::ALL.with(Attributes::ENUMERABLE, is_enumerable));
+    }
+    Ok(value)
+}
+
+/// A member of a native object that is the export of the same name from a file of the layer.
+/// The file loads when the member is first read. `pub` makes the member enumerable.
+macro_rules! lazy {
+    (pub $name:literal from $path:literal) => {
+        $crate::modules::layer::lazy!($name from $path).with($crate::api::class::ACCESSOR)
+    };
+    ($name:literal from $path:literal) => {
+        pancake_eval::Member::accessor(
+            $name,
+            |vm, call| {
+                let value = $crate::modules::layer::export(vm, $path, $name)?;
+                $crate::modules::layer::settle(vm, call.this(), $name, value)
+            },
+            |vm, call| $crate::modules::layer::settle(vm, call.this(), $name, call.arg(0).clone()),
+        )
+    };
+}
+
+#[allow(unused_imports)] // DEV-OVERRIDE
+pub(crate) use lazy;
