@@ -8,6 +8,8 @@ pub mod console;
 pub mod errors;
 mod event_loop;
 mod modules;
+#[cfg(unix)]
+mod net;
 mod output;
 mod runtime;
 mod state;

@@ -32,13 +32,15 @@ pub trait During<T>: Sized {
 impl<T, E: Into<io::Error>> During<T> for Result<T, E> {
     fn during(self, syscall: &'static str) -> Result<T, SystemError> {
         self.map_err(|error| {
-            let error: io::Error = error.into();
-            let fallback =
-                if error.kind() == io::ErrorKind::OutOfMemory { Errno::ENOMEM } else { Errno::EINVAL };
-            let errno = error.raw_os_error().map_or(fallback, Errno::from_raw);
+            let errno = errno_of(&error.into());
             SystemError { errno, syscall, path: None, destination: None, refusal: None }
         })
     }
+}
+
+pub fn errno_of(error: &io::Error) -> Errno {
+    let fallback = if error.kind() == io::ErrorKind::OutOfMemory { Errno::ENOMEM } else { Errno::EINVAL };
+    error.raw_os_error().map_or(fallback, Errno::from_raw)
 }
 
 fn text(path: &Path) -> Option<String> {
@@ -46,8 +48,9 @@ fn text(path: &Path) -> Option<String> {
 }
 
 /// Programs match on these, so they are worded as in Node.
-fn description(errno: Errno) -> String {
+pub fn description(errno: Errno) -> String {
     match errno {
+        Errno::EADDRNOTAVAIL => "address not available",
         Errno::EBADF => "bad file descriptor",
         Errno::EEXIST => "file already exists",
         Errno::EISDIR => "illegal operation on a directory",

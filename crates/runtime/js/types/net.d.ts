@@ -25,7 +25,7 @@ declare module 'pancake:net' {
   /** A byte stream in each direction: a socket, a pipe, or memory under a seed. */
   interface Connection extends Handle {
     /** Callbacks run in the async context of this call. */
-    setOwner(owner: Owner): void;
+    setOwner(owner: Partial<Owner>): void;
     setReading(on: boolean): void;
     /** Takes pairs of a chunk and its encoding. False if some is kept for later, and `_onSent` will follow. */
     write(...parts: (Chunk | undefined)[]): boolean;

@@ -4,11 +4,13 @@
 //! - A callback starts only when the stack is empty, and runs to its end.
 //! - After each one, ticks and microtasks drain in turn, and then lost rejections are reported.
 //! - A callback runs in the [context](Vm::context) that it was scheduled in.
-//! - Time is read only from the [`Clock`], and outside work arrives only through [`operations`].
+//! - Time is read only from the [`Clock`], and outside work arrives only through [`operations`]
+//!   and [`watches`].
 //! - Ready work passes through a [`Queue`], which tells the observer.
 
 mod immediates;
 mod operations;
+mod poller;
 mod pool;
 mod queue;
 mod rejections;
@@ -16,6 +18,7 @@ mod task;
 mod timer_lists;
 mod timers;
 mod waits;
+mod watches;
 
 use std::rc::Rc;
 use std::time::Duration;
@@ -30,6 +33,8 @@ use self::queue::Queue;
 use self::rejections::Rejections;
 pub(crate) use self::timers::Timer;
 use self::timers::Timers;
+use self::watches::Watches;
+pub(crate) use self::watches::{Readiness, Watch, Watcher};
 use crate::api::process::lifecycle::{self, Origin};
 use crate::{Clock, State};
 
@@ -49,6 +54,7 @@ pub struct EventLoop {
     pending: Queue<Callback>,
     closing: Queue<Callback>,
     operations: Operations,
+    watches: Watches,
     pub(crate) immediates: Immediates,
     pub(crate) timers: Timers,
     pub(crate) rejections: Rejections,
@@ -61,6 +67,7 @@ impl EventLoop {
             pending: Queue::new("pending"),
             closing: Queue::new("close"),
             operations: Operations::default(),
+            watches: Watches::default(),
             immediates: Immediates::default(),
             timers: Timers::new(clock.clone()),
             rejections: Rejections::default(),
@@ -95,7 +102,9 @@ impl EventLoop {
 
     /// Whether anything keeps it alive but this many of the caller's own operations.
     pub fn is_alive_besides(&self, vm: &Vm, operations: usize) -> bool {
-        self.has_ready_work(vm) || self.timers.keep_alive() || self.operations.in_flight() > operations
+        self.has_ready_work(vm)
+            || self.timers.keep_alive()
+            || self.operations.in_flight() + self.watches.awaited() > operations
     }
 
     fn has_ready_work(&self, vm: &Vm) -> bool {
@@ -119,6 +128,8 @@ impl EventLoop {
         // 2. Poll: sleep until the next timer or completion, then run the completions.
         if !self.has_ready_work(vm) && self.is_alive(vm) {
             self.wait(vm, self.timers.time_to_next())?;
+        } else if !self.watches.is_empty() {
+            self.poll(vm, Some(Duration::ZERO))?;
         }
         self.operations.receive(vm);
         self.run_batch(vm, &self.operations.completed)?;
@@ -152,14 +163,21 @@ impl EventLoop {
     fn wait(&self, vm: &Vm, longest: Option<Duration>) -> Completion<()> {
         // A virtual clock must not jump over real work, so with any in flight it waits as well.
         let skip = || longest.is_some_and(|idle| self.clock.skip(idle));
-        if self.operations.in_flight() == 0 && skip() {
+        if self.operations.in_flight() + self.watches.awaited() == 0 && skip() {
             return Ok(());
         }
         State::of(vm).flush(vm)?;
-        if !self.operations.sleep(vm, longest)? {
+        if !self.poll(vm, longest)? {
             skip();
         }
         vm.poll()
+    }
+
+    /// Whether something cut the sleep short.
+    fn poll(&self, vm: &Vm, longest: Option<Duration>) -> Completion<bool> {
+        let report = |id, readiness| self.report_readiness(vm, id, readiness);
+        let polled = self.operations.poller().and_then(|poller| poller.poll(longest, report));
+        polled.map_err(|error| operations::system_error(vm, error))
     }
 
     /// Deals with the error of a callback or a main script, and runs the jobs that it queued.

@@ -14,12 +14,12 @@ use std::io;
 use std::marker::PhantomData;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::time::Duration;
 
-use mio::{Events, Poll, Token, Waker};
+use mio::Waker;
 use pancake_eval::{Completion, ErrorKind, Thrown, Vm};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::poller::Poller;
 use super::pool::{Job, Pool};
 use super::{Callback, EventLoop, Queue};
 
@@ -59,8 +59,7 @@ struct Operation {
 }
 
 struct System {
-    poll: RefCell<(Poll, Events)>,
-    waker: Arc<Waker>,
+    poller: Poller,
     sender: Sender<(u64, Option<Outcome>)>,
     inbox: Receiver<(u64, Option<Outcome>)>,
     pool: Pool,
@@ -68,15 +67,8 @@ struct System {
 
 impl System {
     fn new() -> io::Result<System> {
-        let (poll, (sender, inbox)) = (Poll::new()?, mpsc::channel());
-        let waker = Arc::new(Waker::new(poll.registry(), Token(0))?);
-        Ok(System {
-            poll: RefCell::new((poll, Events::with_capacity(16))),
-            waker,
-            sender,
-            inbox,
-            pool: Pool::new(),
-        })
+        let (sender, inbox) = mpsc::channel();
+        Ok(System { poller: Poller::new()?, sender, inbox, pool: Pool::new() })
     }
 }
 
@@ -103,20 +95,28 @@ impl Default for Operations {
     }
 }
 
-fn system_error(vm: &Vm, error: io::Error) -> Thrown {
+pub fn system_error(vm: &Vm, error: io::Error) -> Thrown {
     vm.throw_error(ErrorKind::Error, format!("The event loop cannot go on: {error}"))
 }
 
 impl Operations {
-    fn system(&self, vm: &Vm) -> Completion<&System> {
+    fn try_system(&self) -> io::Result<&System> {
         if let Some(system) = self.system.get() {
             return Ok(system);
         }
-        let system = System::new().map_err(|error| system_error(vm, error))?;
+        let system = System::new()?;
         Ok(self.system.get_or_init(|| system))
     }
 
-    fn next_id(&self) -> u64 {
+    fn system(&self, vm: &Vm) -> Completion<&System> {
+        self.try_system().map_err(|error| system_error(vm, error))
+    }
+
+    pub fn poller(&self) -> io::Result<&Poller> {
+        Ok(&self.try_system()?.poller)
+    }
+
+    pub fn next_id(&self) -> u64 {
         self.last_id.replace(self.last_id.get() + 1)
     }
 
@@ -141,7 +141,7 @@ impl Operations {
             id,
             outcome: None,
             sender: system.sender.clone(),
-            waker: system.waker.clone(),
+            waker: system.poller.waker.clone(),
             of: PhantomData,
         }
     }
@@ -157,15 +157,6 @@ impl Operations {
 
     pub fn has_unreferenced(&self) -> bool {
         !self.unreferenced.borrow().is_empty()
-    }
-
-    /// Whether something cut the sleep short.
-    pub fn sleep(&self, vm: &Vm, longest: Option<Duration>) -> Completion<bool> {
-        let (poll, events) = &mut *self.system(vm)?.poll.borrow_mut();
-        match poll.poll(events, longest) {
-            Err(error) if error.kind() != io::ErrorKind::Interrupted => Err(system_error(vm, error)),
-            polled => Ok(polled.is_err() || !events.is_empty()),
-        }
     }
 
     /// Queues the callbacks of the operations that have finished.

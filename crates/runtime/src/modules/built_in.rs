@@ -45,8 +45,12 @@ static MODULES: &[(&str, &Intrinsic)] = &[
 
 /// Each name, and the file of the layer that it is. After a `#` comes the one export that it is.
 static LAYERED: &[(&str, &str)] = &[
+    #[cfg(feature = "network")]
     ("dns", "dns"),
+    #[cfg(feature = "network")]
     ("dns/promises", "dns#promises"),
+    #[cfg(feature = "network")]
+    ("net", "net/index"),
     // One row for each module.
 ];
 

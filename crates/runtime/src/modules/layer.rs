@@ -23,6 +23,8 @@ static FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/layer.rs"));
 /// The Rust that the layer is built on. Each is declared in `js/types/`.
 static BINDINGS: &[(&str, &Intrinsic)] = &[
     ("pancake:checks", &api::checks::BINDING),
+    #[cfg(unix)]
+    ("pancake:net", &crate::net::BINDING),
     // One row for each binding.
 ];
 

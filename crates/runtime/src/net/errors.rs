@@ -1,0 +1,42 @@
+//! A failed network call, as Node reports it.
+
+use std::io;
+
+use pancake_eval::{Attributes, ErrorKind, Object, Vm, key};
+
+use super::Address;
+use crate::system_error::{description, errno_of};
+
+/// `read ECONNRESET`, `connect ECONNREFUSED 127.0.0.1:80`, and so on.
+pub fn network_error(vm: &Vm, error: &io::Error, syscall: &str, address: Option<&Address>) -> Object {
+    let errno = errno_of(error);
+    let reason = if syscall == "listen" { format!(": {}", description(errno)) } else { String::new() };
+    let place = address.map(|address| format!(" {address}")).unwrap_or_default();
+    let code = format!("{errno:?}");
+    let object = with_code(vm, &format!("{syscall} {code}{reason}{place}"), -(errno as i32), &code, syscall);
+    match address {
+        Some(Address::Inet(address)) => {
+            object.insert(key!("address"), address.ip().to_string(), Attributes::ALL);
+            object.insert(key!("port"), u32::from(address.port()), Attributes::ALL);
+        }
+        Some(path) => object.insert(key!("address"), path.to_string(), Attributes::ALL),
+        None => {}
+    }
+    object
+}
+
+pub fn with_code(vm: &Vm, message: &str, errno: i32, code: &str, syscall: &str) -> Object {
+    let object = vm.new_error(ErrorKind::Error, message);
+    object.insert(key!("errno"), errno, Attributes::ALL);
+    object.insert(key!("code"), code, Attributes::ALL);
+    object.insert(key!("syscall"), syscall, Attributes::ALL);
+    object
+}
+
+/// `None` if the call would have blocked.
+pub fn unless_blocked<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
+    match outcome {
+        Err(error) if error.kind() == io::ErrorKind::WouldBlock => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}

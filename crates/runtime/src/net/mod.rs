@@ -1,0 +1,17 @@
+//! Byte streams on the event loop: sockets, and the pipes of child processes.
+//!
+//! A [`Transport`] moves bytes. A [`Connection`] drives one and calls its JavaScript owner, and a
+//! [`listener`] makes connections. `js/net/` builds Node's classes on the [`BINDING`].
+
+mod binding;
+mod connection;
+mod errors;
+mod listener;
+mod lookup;
+mod socket;
+mod transport;
+
+pub use self::binding::BINDING;
+pub use self::connection::Connection;
+pub use self::socket::Socket;
+pub use self::transport::{Address, Transport};
