@@ -51,6 +51,9 @@ static LAYERED: &[(&str, &str)] = &[
     ("dns/promises", "dns#promises"),
     #[cfg(feature = "network")]
     ("net", "net/index"),
+    ("stream", "stream/index"),
+    ("stream/consumers", "stream/consumers"),
+    ("stream/promises", "stream/promises"),
     // One row for each module.
 ];
 
