@@ -7,6 +7,8 @@ mod clock;
 pub mod console;
 pub mod errors;
 mod event_loop;
+#[cfg(feature = "network")]
+mod http;
 mod modules;
 #[cfg(unix)]
 mod net;

@@ -3,6 +3,7 @@
 
 const { requireInteger } = require('pancake:checks');
 const { addressFamily } = require('pancake:net');
+const { callable } = require('./classes.js');
 const { defaults, readArguments } = require('./options.js');
 const { Server } = require('./server.js');
 const { Socket } = require('./socket.js');
@@ -15,6 +16,8 @@ function connect(...args) {
   return socket.connect(options, callback);
 }
 
+const CallableSocket = callable(Socket);
+
 module.exports = {
   connect,
   createConnection: connect,
@@ -25,9 +28,9 @@ module.exports = {
   isIPv4: (text) => addressFamily(text) === 4,
   /** @param {string} text */
   isIPv6: (text) => addressFamily(text) === 6,
-  Server,
-  Socket,
-  Stream: Socket,
+  Server: callable(Server),
+  Socket: CallableSocket,
+  Stream: CallableSocket,
   getDefaultAutoSelectFamily: () => defaults.autoSelectFamily,
   /** @param {boolean} on */
   setDefaultAutoSelectFamily(on) {

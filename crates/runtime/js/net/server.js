@@ -4,12 +4,13 @@
 const EventEmitter = require('node:events');
 const { codedError, invalidType, invalidValue, unsupported } = require('pancake:checks');
 const { addressFamily, listen } = require('pancake:net');
+const { root } = require('./classes.js');
 const { readArguments, requirePort } = require('./options.js');
 const { Socket } = require('./socket.js');
 
 /** @import { Connection, Handle } from 'pancake:net' */
 
-class Server extends EventEmitter {
+class Server extends root(EventEmitter) {
   /** @param {any} [options] @param {(socket: Socket) => void} [listener] */
   constructor(options, listener) {
     super();

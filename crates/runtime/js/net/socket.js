@@ -4,12 +4,13 @@
 const { clearTimeout, setTimeout } = require('node:timers');
 const { codedError, invalidType, outOfRange, requireFunction, unsupported } = require('pancake:checks');
 const Duplex = require('../stream/duplex.js');
+const { root } = require('./classes.js');
 const { readArguments } = require('./options.js');
 
 /** @import { Address, Chunk, Connection } from 'pancake:net' */
 /** @typedef {(error?: Error | null) => void} Callback */
 
-class Socket extends Duplex {
+class Socket extends root(Duplex) {
   /** @param {Record<string, any>} [options] `handle` is a connection that is open already. */
   constructor(options = {}) {
     super({
@@ -21,6 +22,8 @@ class Socket extends Duplex {
     });
     if (options.fd !== undefined) throw unsupported('sockets made from descriptors');
     this.connecting = false;
+    /** Writes wait, since TLS has not yet accepted the peer. */
+    this._isSecuring = false;
     /** @type {Connection | null} */
     this._handle = null;
     /** @type {import('./dial.js').Dialler | null} */
@@ -72,7 +75,9 @@ class Socket extends Duplex {
       this._wantsBytes = true;
     } else if (this._handle !== null || this.connecting) {
       const code = this.connecting ? 'EALREADY' : 'EISCONN';
-      process.nextTick(() => this.destroy(Object.assign(codedError(code, `connect ${code}`), { syscall: 'connect' })));
+      process.nextTick(() =>
+        this.destroy(Object.assign(codedError(code, `connect ${code}`), { syscall: 'connect' })),
+      );
       return this;
     }
     if (callback) this.once('connect', callback);
@@ -98,7 +103,11 @@ class Socket extends Duplex {
   /** @param {Buffer} bytes */
   _onData(bytes) {
     this._idleTimer?.refresh();
-    if (!this.push(bytes)) this._setReading(false);
+    const side = this._readableState;
+    // A flowing stream would hand them straight on, and then spend a tick on asking for more.
+    const isDirect = side.flowing && side.dataListening && side.length === 0 && side.decoder === null;
+    if (isDirect && side.dataEmitted && side.pipes.length === 0) this.emit('data', bytes);
+    else if (!this.push(bytes)) this._setReading(false);
   }
 
   _onEnd() {
@@ -137,7 +146,7 @@ class Socket extends Duplex {
   _send(parts, callback) {
     const handle = this._handle;
     this._idleTimer?.refresh();
-    if (this.connecting) {
+    if (this.connecting || this._isSecuring) {
       this._held = () => this._send(parts, callback);
     } else if (handle === null) {
       return callback(parts && codedError('ERR_SOCKET_CLOSED', 'Socket is closed'));
@@ -148,6 +157,22 @@ class Socket extends Duplex {
       return callback();
     }
     this._sending = callback;
+  }
+
+  /** Whether a write would go straight to the connection, so that `_writeNow` may be used. */
+  _isIdle() {
+    const side = this._writableState;
+    const isFree = side.length === 0 && side.corked === 0 && !side.writing && !side.ending;
+    return isFree && this._handle !== null && !this.connecting && !this._isSecuring && this.write === write;
+  }
+
+  /**
+   * Sends a chunk between two Latin-1 texts. If false, some is kept, and the next write waits for it.
+   * @param {string} before @param {Chunk} chunk @param {string | undefined} encoding @param {string} after
+   */
+  _writeNow(before, chunk, encoding, after) {
+    this._idleTimer?.refresh();
+    return this._handle?.write(before, 'latin1', chunk, encoding, after, 'latin1');
   }
 
   /** @param {Chunk} chunk @param {string} encoding @param {Callback} callback */
@@ -174,7 +199,8 @@ class Socket extends Duplex {
 
   /** @param {any} chunk @param {any} [encoding] @param {any} [callback] @returns {boolean} */
   write(chunk, encoding, callback) {
-    if (this.allowHalfOpen || !this.writableEnded || !this.readableEnded) return super.write(chunk, encoding, callback);
+    if (this.allowHalfOpen || !this.writableEnded || !this.readableEnded)
+      return super.write(chunk, encoding, callback);
     const error = codedError('EPIPE', 'This socket has been ended by the other party');
     const done = typeof encoding === 'function' ? encoding : callback;
     if (typeof done === 'function') process.nextTick(done, error);
@@ -186,7 +212,11 @@ class Socket extends Duplex {
   _destroy(error, callback) {
     const { _handle: handle, _sending: sending, _server: server } = this;
     const unsent = this.connecting
-      ? () => codedError('ERR_SOCKET_CLOSED_BEFORE_CONNECTION', 'Socket closed before the connection was established')
+      ? () =>
+          codedError(
+            'ERR_SOCKET_CLOSED_BEFORE_CONNECTION',
+            'Socket closed before the connection was established',
+          )
       : () => error ?? Object.assign(codedError('ECANCELED', 'write ECANCELED'), { syscall: 'write' });
     this._bytesRead = this.bytesRead;
     this._bytesWritten += handle?.bytesWritten ?? 0;
@@ -222,10 +252,12 @@ class Socket extends Duplex {
     if (this.destroyed) return this;
     if (typeof delay !== 'number') throw invalidType('msecs', 'of type number', delay);
     if (!(delay >= 0 && delay < Infinity)) throw outOfRange('msecs', 'a non-negative finite number', delay);
-    if (callback !== undefined) this[delay === 0 ? 'removeListener' : 'once']('timeout', requireFunction('callback', callback));
+    if (callback !== undefined)
+      this[delay === 0 ? 'removeListener' : 'once']('timeout', requireFunction('callback', callback));
     clearTimeout(this._idleTimer ?? undefined);
     this.timeout = delay;
-    this._idleTimer = delay === 0 ? null : setTimeout(() => this._onTimeout(), Math.min(delay, 2 ** 31 - 1)).unref();
+    this._idleTimer =
+      delay === 0 ? null : setTimeout(() => this._onTimeout(), Math.min(delay, 2 ** 31 - 1)).unref();
     return this;
   }
 
@@ -317,5 +349,7 @@ class Socket extends Duplex {
     return this.writable ? 'writeOnly' : 'closed';
   }
 }
+
+const { write } = Socket.prototype;
 
 module.exports = { Socket };

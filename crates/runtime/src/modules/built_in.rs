@@ -54,6 +54,8 @@ static LAYERED: &[(&str, &str)] = &[
     ("stream", "stream/index"),
     ("stream/consumers", "stream/consumers"),
     ("stream/promises", "stream/promises"),
+    #[cfg(feature = "network")]
+    ("http", "http/index"),
     // One row for each module.
 ];
 

@@ -25,6 +25,8 @@ static BINDINGS: &[(&str, &Intrinsic)] = &[
     ("pancake:checks", &api::checks::BINDING),
     #[cfg(unix)]
     ("pancake:net", &crate::net::BINDING),
+    #[cfg(feature = "network")]
+    ("pancake:http", &crate::http::BINDING),
     // One row for each binding.
 ];
 
