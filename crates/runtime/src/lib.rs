@@ -17,6 +17,8 @@ mod runtime;
 mod state;
 #[cfg(unix)]
 mod system_error;
+#[cfg(all(unix, feature = "network"))]
+mod tls;
 
 pub use clock::{Clock, SystemClock, VirtualClock};
 pub use event_loop::{Completer, EventLoop, Phase, StreamId};

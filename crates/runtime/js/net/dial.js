@@ -38,7 +38,8 @@ class Dialler {
     const name = requireString('options.host', host || 'localhost');
     if (addressFamily(name) !== 0) return process.nextTick(() => this.#attempt(name));
     const all = !family && (this.#options.autoSelectFamily ?? defaults.autoSelectFamily);
-    const resolve = lookup === undefined ? require('node:dns').lookup : requireFunction('options.lookup', lookup);
+    const resolve =
+      lookup === undefined ? require('node:dns').lookup : requireFunction('options.lookup', lookup);
     this.#socket._host = name;
     resolve(name, all ? { family, hints, all } : { family, hints }, this.#onLookup.bind(this, name));
   }
@@ -70,14 +71,16 @@ class Dialler {
     this.#attempt(/** @type {string} */ (this.#addresses.shift()));
     if (this.#addresses.length === 0 || !this.#isCurrent) return;
     const patience = this.#options.autoSelectFamilyAttemptTimeout ?? defaults.autoSelectFamilyAttemptTimeout;
-    const error = () => Object.assign(new Error('connect ETIMEDOUT'), { code: 'ETIMEDOUT', syscall: 'connect' });
+    const error = () =>
+      Object.assign(new Error('connect ETIMEDOUT'), { code: 'ETIMEDOUT', syscall: 'connect' });
     this.#timer = setTimeout(() => this._onError(error()), patience);
   }
 
   /** @param {string} address */
   #attempt(address) {
     if (!this.#isCurrent) return;
-    const { localPort, localAddress = localPort && (addressFamily(address) === 6 ? '::' : '0.0.0.0') } = this.#options;
+    const { localPort, localAddress = localPort && (addressFamily(address) === 6 ? '::' : '0.0.0.0') } =
+      this.#options;
     try {
       this.#socket._handle?.close();
       this.#socket._handle = connect(address, this.#port, localAddress, localPort);

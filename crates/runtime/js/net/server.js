@@ -39,11 +39,16 @@ class Server extends root(EventEmitter) {
   listen(...args) {
     const [given, callback] = readArguments(args);
     if (this._handle !== null) {
-      throw codedError('ERR_SERVER_ALREADY_LISTEN', 'Listen method has been called more than once without closing.');
+      throw codedError(
+        'ERR_SERVER_ALREADY_LISTEN',
+        'Listen method has been called more than once without closing.',
+      );
     }
     if (given.fd !== undefined || given._handle) throw unsupported('listening on a descriptor or a handle');
-    if (!('port' in given || given.path)) throw invalidValue('options', 'must have the property "port" or "path"', given);
-    const port = given.path && given.port === undefined ? undefined : requirePort('options.port', given.port ?? 0);
+    if (!('port' in given || given.path))
+      throw invalidValue('options', 'must have the property "port" or "path"', given);
+    const port =
+      given.path && given.port === undefined ? undefined : requirePort('options.port', given.port ?? 0);
     const options = { backlog: args.slice(1).find((arg) => typeof arg === 'number'), ...given };
     const attempt = ++this._attempt;
     if (callback) this.once('listening', callback);

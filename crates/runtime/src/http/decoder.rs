@@ -81,8 +81,8 @@ pub enum Piece<'a> {
 
 #[derive(Default)]
 pub struct Decoder {
-    pub reads_responses: bool,
-    pub largest_head: usize,
+    reads_responses: bool,
+    largest_head: usize,
     input: Vec<u8>,
     /// Where the unread input starts.
     start: usize,

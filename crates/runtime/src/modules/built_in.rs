@@ -56,6 +56,10 @@ static LAYERED: &[(&str, &str)] = &[
     ("stream/promises", "stream/promises"),
     #[cfg(feature = "network")]
     ("http", "http/index"),
+    #[cfg(feature = "network")]
+    ("https", "https"),
+    #[cfg(feature = "network")]
+    ("tls", "tls/index"),
     // One row for each module.
 ];
 

@@ -27,6 +27,8 @@ static BINDINGS: &[(&str, &Intrinsic)] = &[
     ("pancake:net", &crate::net::BINDING),
     #[cfg(feature = "network")]
     ("pancake:http", &crate::http::BINDING),
+    #[cfg(all(unix, feature = "network"))]
+    ("pancake:tls", &crate::tls::BINDING),
     // One row for each binding.
 ];
 
@@ -47,7 +49,9 @@ pub fn exports(vm: &Vm, path: &str) -> Completion<Value> {
     if let Some(module) = known {
         return vm.get(&module, key!("exports"));
     }
-    let file = SourceFile::new(format!("{PREFIX}{path}"), text_of(vm, path)?);
+    // Proxy agents tell that they are called for HTTPS by this name in the stack.
+    let name = if path == "https" { "node:https".into() } else { format!("{PREFIX}{path}") };
+    let file = SourceFile::new(name, text_of(vm, path)?);
     let body = vm.realm().compile_function(file, &["exports", "require", "module"]);
     let body = body.map_err(|error| error.throw(vm))?;
     let (module, exports) = (vm.new_object(), vm.new_object());

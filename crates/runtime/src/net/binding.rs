@@ -93,6 +93,12 @@ impl Connection {
         Object::with_payload(Some(&vm.intrinsic(&CONNECTION)), ConnectionHandle(Rc::downgrade(&self))).into()
     }
 
+    /// The open connection of a `handle`.
+    #[cfg(feature = "network")]
+    pub fn behind(handle: &Value) -> Option<Rc<Connection>> {
+        handle.payload::<ConnectionHandle>()?.0.upgrade()
+    }
+
     /// `None` once it is closed.
     fn of(vm: &Vm, call: Call) -> Completion<Option<Rc<Connection>>> {
         Ok(require_this::<ConnectionHandle>(vm, call, "Connection")?.0.upgrade())

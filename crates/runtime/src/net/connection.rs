@@ -44,6 +44,8 @@ pub struct State {
     context: Value,
     /// Where it is connecting to, until it has.
     destination: Option<Address>,
+    /// A transport that was put over the first is still to be established.
+    is_negotiating: bool,
     /// With the call that met it.
     error: Option<(io::Error, &'static str)>,
     has_failed: bool,
@@ -66,13 +68,15 @@ impl State {
         self.is_reading && !self.has_read_end
     }
 
+    fn is_opening(&self) -> bool {
+        self.destination.is_some() || self.is_negotiating
+    }
+
     fn next_step(&self) -> Option<Step> {
         match self {
             _ if self.has_failed => None,
             _ if self.error.is_some() => Some(Step::Fail),
-            _ if self.destination.is_some() => {
-                (self.ready.readable || self.ready.writable).then_some(Step::Establish)
-            }
+            _ if self.is_opening() => (self.ready.readable || self.ready.writable).then_some(Step::Establish),
             _ if self.is_sending && self.ready.writable => Some(Step::Send),
             _ => (self.wants_bytes() && self.ready.readable).then_some(Step::Receive),
         }
@@ -112,7 +116,10 @@ impl State {
     fn establish(&mut self) -> io::Result<Option<Notice>> {
         let is_done = unless_blocked(self.transport().establish())?.is_some();
         self.ready = Readiness { readable: is_done, writable: is_done, ..self.ready };
-        Ok(self.destination.take_if(|_| is_done).map(|_| Notice::Connect))
+        if is_done {
+            (self.destination, self.is_negotiating) = (None, false);
+        }
+        Ok(is_done.then_some(Notice::Connect))
     }
 
     fn send(&mut self) -> io::Result<Option<Notice>> {
@@ -180,7 +187,7 @@ impl Connection {
     pub fn change<T>(&self, vm: &Vm, change: impl FnOnce(&mut State) -> T) -> T {
         let mut state = self.state();
         let result = change(&mut state);
-        let is_busy = state.destination.is_some() || state.is_sending;
+        let is_busy = state.is_opening() || state.is_sending;
         self.watch.keep_alive(!state.has_failed && (is_busy || (state.is_referenced && state.wants_bytes())));
         let has_step = state.next_step().is_some();
         drop(state);
@@ -202,7 +209,7 @@ impl Connection {
             if state.has_failed || state.error.is_some() {
                 return false;
             }
-            if state.is_sending || state.destination.is_some() {
+            if state.is_sending || state.is_opening() {
                 state.unsent.extend_from_slice(bytes);
                 state.is_sending = true;
                 return false;
@@ -215,6 +222,15 @@ impl Connection {
             (state.ready.writable, state.is_sending) = (is_done, !is_done);
             is_done
         })
+    }
+
+    /// Puts another transport over the present one. The owner is told when that is established.
+    #[cfg(feature = "network")]
+    pub fn wrap(&self, vm: &Vm, wrap: impl FnOnce(Box<dyn Transport>) -> Box<dyn Transport>) {
+        self.change(vm, |state| {
+            state.transport = state.transport.take().map(wrap);
+            (state.is_negotiating, state.ready.readable) = (true, true);
+        });
     }
 
     pub fn shut_down(&self, vm: &Vm) {
