@@ -7,7 +7,7 @@ const { invalidValue, outOfRange, unsupported } = require('pancake:checks');
 const { addressFamily } = require('pancake:net');
 const { callable, root } = require('../net/classes.js');
 
-/** @import { Socket } from '../net/socket.js' */
+/** @typedef {Network.Socket} Socket */
 /** @typedef {InstanceType<typeof import('./request.js').Request>} Request */
 /** @typedef {Record<string, any>} Options */
 

@@ -6,7 +6,7 @@ const { FLAGS, Incoming, connectionReset } = require('./incoming.js');
 const { FRAMING } = require('./outgoing.js');
 
 /** @import { Head } from 'pancake:http' */
-/** @import { Socket } from '../net/socket.js' */
+/** @typedef {Network.Socket} Socket */
 /** @typedef {InstanceType<typeof import('./request.js').Request>} Request */
 /** @typedef {InstanceType<typeof Incoming>} Response */
 

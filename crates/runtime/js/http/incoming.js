@@ -10,7 +10,7 @@ const Readable = require('../stream/readable.js');
 const { callable, withoutConstructor } = require('../net/classes.js');
 
 /** @import { Head } from 'pancake:http' */
-/** @import { Socket } from '../net/socket.js' */
+/** @typedef {Network.Socket} Socket */
 
 const { nextTick } = process;
 

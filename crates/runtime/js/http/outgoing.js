@@ -7,10 +7,10 @@ const { headerKey, headerLines } = require('pancake:http');
 const { callable, withoutConstructor } = require('../net/classes.js');
 const { Stream, streamError } = require('../stream/base.js');
 
-/** @import { Socket } from '../net/socket.js' */
+/** @typedef {Network.Socket} Socket */
 /** @import { Headers, Value } from 'pancake:http' */
 /** @typedef {(error?: Error | null) => void} Callback */
-/** @typedef {{ data: string | Uint8Array, encoding?: string, callback?: Callback }} Write */
+/** @typedef {Network.Write} Write */
 
 const { nextTick } = process;
 const { byteLength } = Buffer;
@@ -50,7 +50,7 @@ function flushed(message, error) {
 const uncork = (socket) => socket.uncork();
 
 class OutgoingMessage extends withoutConstructor(
-  /** @type {typeof import('node:events')} */ (/** @type {unknown} */ (Stream)),
+  /** @type {new () => Network.OutgoingBase} */ (/** @type {unknown} */ (Stream)),
 ) {
   constructor() {
     super();
@@ -214,7 +214,7 @@ class OutgoingMessage extends withoutConstructor(
     }
     const stated = this.strictContentLength && /\ncontent-length: *(\d+)/i.exec(this._header ?? '');
     if (stated) {
-      const total = (this._bodyBytes ?? 0) + byteLength(chunk, encoding);
+      const total = this._bodyBytes + byteLength(chunk, encoding);
       if (total > +stated[1] || (isLast && total < +stated[1])) {
         const message = `Response body's content-length of ${total} byte(s) does not match the content-length of ${stated[1]} byte(s) set in header`;
         throw codedError('ERR_HTTP_CONTENT_LENGTH_MISMATCH', message);
@@ -389,16 +389,16 @@ class OutgoingMessage extends withoutConstructor(
 }
 
 // Few messages change these, so each is spared its own.
-OutgoingMessage.prototype.outputData = NO_WRITES;
-OutgoingMessage.prototype.outputSize = 0;
-OutgoingMessage.prototype.writable = true;
-OutgoingMessage.prototype.writableObjectMode = false;
-OutgoingMessage.prototype.strictContentLength = false;
-OutgoingMessage.prototype._rejectsBody = false;
-/** @type {Error | null} */
-OutgoingMessage.prototype.errored = null;
-/** @type {string[] | undefined} */
-OutgoingMessage.prototype._uniqueHeaders = undefined;
+Object.assign(OutgoingMessage.prototype, {
+  outputData: NO_WRITES,
+  outputSize: 0,
+  writable: true,
+  writableObjectMode: false,
+  strictContentLength: false,
+  errored: null,
+  _bodyBytes: 0,
+  _rejectsBody: false,
+});
 
 for (const [name, bit] of Object.entries({
   sendDate: SENDS_DATE,

@@ -11,7 +11,7 @@ const { FRAMING } = require('./outgoing.js');
 const { STATUS_CODES } = require('./status.js');
 
 /** @import { Head } from 'pancake:http' */
-/** @import { Socket } from '../net/socket.js' */
+/** @typedef {Network.Socket} Socket */
 /** @typedef {InstanceType<typeof import('./incoming.js').Incoming>} Request */
 /** @typedef {InstanceType<typeof import('./response.js').Response>} Response */
 

@@ -12,7 +12,7 @@ const { Exchange } = require('./exchange.js');
 const { connectionReset } = require('./incoming.js');
 const { FRAMING, Outgoing, headersSent } = require('./outgoing.js');
 
-/** @import { Socket } from '../net/socket.js' */
+/** @typedef {Network.Socket} Socket */
 /** @typedef {Record<string, any>} Options */
 
 const { nextTick } = process;
@@ -90,7 +90,7 @@ class ClientRequest extends Outgoing {
     this._uniqueHeaders = options.uniqueHeaders;
     /** Its events keep the context of this call, whoever opened the socket. */
     this._resource = new AsyncResource('HTTPCLIENTREQUEST');
-    /** @type {Exchange | null} */
+    /** @type {Network.Exchange | null} */
     this._exchange = null;
     /** Set by an agent that makes it wait. @type {(() => void) | undefined} */
     this._retry = undefined;

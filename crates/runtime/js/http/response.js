@@ -7,9 +7,9 @@ const { callable } = require('../net/classes.js');
 const { FRAMING, Outgoing, headersSent } = require('./outgoing.js');
 const { STATUS_CODES } = require('./status.js');
 
-/** @import { Socket } from '../net/socket.js' */
+/** @typedef {Network.Socket} Socket */
 /** @import { Incoming } from './incoming.js' */
-/** @import { Peer } from './peer.js' */
+/** @typedef {Network.Peer} Peer */
 /** @typedef {(error?: Error | null) => void} Callback */
 
 const { SENDS_DATE, KEEPS_ALIVE, MAY_CHUNK, HAS_BODY, HAS_PAIRS } = FRAMING;

@@ -9,7 +9,7 @@ const { Incoming } = require('./incoming.js');
 const { Peer } = require('./peer.js');
 const { Response } = require('./response.js');
 
-/** @import { Socket } from '../net/socket.js' */
+/** @typedef {Network.Socket} Socket */
 
 /** @param {typeof net.Server} Base @param {string} event The one that announces a usable connection. */
 function serverOver(Base, event) {
@@ -46,7 +46,7 @@ function serverOver(Base, event) {
       this._isPlain = !this._uniqueHeaders && !this.rejectNonStandardBodyWrites;
       this._Request = options.IncomingMessage ?? Incoming;
       this._Response = options.ServerResponse ?? Response;
-      /** @type {Set<Peer>} */
+      /** @type {Set<Network.Peer>} */
       this._peers = new Set();
       /** @type {NodeJS.Timeout | null} */
       this._sweeper = null;
@@ -69,7 +69,7 @@ function serverOver(Base, event) {
       this._sweeper = setTimeout(sweep, period).unref();
     }
 
-    /** @param {Peer} peer */
+    /** @param {Network.Peer} peer */
     _forget(peer) {
       if (!this._peers.delete(peer) || this._peers.size > 0) return;
       clearTimeout(this._sweeper ?? undefined);

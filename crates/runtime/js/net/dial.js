@@ -6,7 +6,7 @@ const { codedTypeError, requireFunction, requireString } = require('pancake:chec
 const { addressFamily, connect } = require('pancake:net');
 const { defaults, requirePort } = require('./options.js');
 
-/** @import { Socket } from './socket.js' */
+/** @typedef {Network.Socket} Socket */
 
 /** Owns each attempt until one succeeds. */
 class Dialler {

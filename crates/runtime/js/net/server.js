@@ -11,7 +11,7 @@ const { Socket } = require('./socket.js');
 /** @import { Connection, Handle } from 'pancake:net' */
 
 class Server extends root(EventEmitter) {
-  /** @param {any} [options] @param {(socket: Socket) => void} [listener] */
+  /** @param {any} [options] @param {(socket: Network.Socket) => void} [listener] */
   constructor(options, listener) {
     super();
     if (typeof options === 'function') [options, listener] = [{}, options];

@@ -10,7 +10,9 @@ const { readArguments } = require('./options.js');
 /** @import { Address, Chunk, Connection } from 'pancake:net' */
 /** @typedef {(error?: Error | null) => void} Callback */
 
-class Socket extends root(Duplex) {
+class Socket extends root(
+  /** @type {new (options: object) => Network.SocketBase} */ (/** @type {unknown} */ (Duplex)),
+) {
   /** @param {Record<string, any>} [options] `handle` is a connection that is open already. */
   constructor(options = {}) {
     super({
@@ -26,7 +28,7 @@ class Socket extends root(Duplex) {
     this._isSecuring = false;
     /** @type {Connection | null} */
     this._handle = null;
-    /** @type {import('./dial.js').Dialler | null} */
+    /** @type {Network.Dialler | null} */
     this._dialler = null;
     /** @type {string | null} */
     this._host = null;

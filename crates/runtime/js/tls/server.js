@@ -8,7 +8,7 @@ const { SecureContext } = require('./context.js');
 const { TLSSocket } = require('./socket.js');
 
 class Server extends net.Server {
-  /** @param {any} [options] @param {(socket: TLSSocket) => void} [listener] */
+  /** @param {any} [options] @param {(socket: Network.TLSSocket) => void} [listener] */
   constructor(options, listener) {
     if (typeof options === 'function') [options, listener] = [{}, options];
     super((options ??= {}));
@@ -26,7 +26,7 @@ class Server extends net.Server {
     this._secureContext = new SecureContext(options);
   }
 
-  /** @param {import('../net/socket.js').Socket} plain */
+  /** @param {Network.Socket} plain */
   _secure(plain) {
     const { requestCert, rejectUnauthorized, ALPNProtocols, _secureContext: secureContext } = this;
     const socket = new TLSSocket(plain, {

@@ -22,7 +22,7 @@ function protocolsOf(given) {
 }
 
 class TLSSocket extends Socket {
-  /** @param {Socket} [plain] @param {Record<string, any>} [options] */
+  /** @param {Network.Socket} [plain] @param {Record<string, any>} [options] */
   constructor(plain, options = {}) {
     const { highWaterMark, noDelay, keepAlive, keepAliveInitialDelay, signal } = options;
     const { allowHalfOpen } = plain ?? options;
@@ -46,7 +46,7 @@ class TLSSocket extends Socket {
     if (plain) this._takeOver(plain);
   }
 
-  /** @param {Socket} plain */
+  /** @param {Network.Socket} plain */
   _takeOver(plain) {
     const start = () => {
       if (this.destroyed || plain.destroyed) return;
