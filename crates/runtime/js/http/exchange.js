@@ -5,7 +5,6 @@ const { createParser } = require('pancake:http');
 const { FLAGS, Incoming, connectionReset } = require('./incoming.js');
 const { FRAMING } = require('./outgoing.js');
 
-/** @import { Head } from 'pancake:http' */
 /** @typedef {Network.Socket} Socket */
 /** @typedef {InstanceType<typeof import('./request.js').Request>} Request */
 /** @typedef {InstanceType<typeof Incoming>} Response */
@@ -52,32 +51,32 @@ class Exchange {
     for (const { event, listener } of this.listeners) this.socket.removeListener(event, listener);
   }
 
-  /** @param {Buffer} rawPacket */
-  onData(rawPacket) {
+  /** @param {Buffer} bytes */
+  onData(bytes) {
     const { parser, socket } = this;
     // Nothing may follow a response.
     if (this.response?.complete) return void socket.destroy();
-    parser.feed(rawPacket);
+    parser.feed(bytes);
     while (!this.isOver && !socket.destroyed && !this.response?.complete) {
       const { response } = this;
       const next = response === null ? parser.readHead(this.request.method) : parser.readBody();
       if (next === undefined || typeof next === 'boolean') return;
-      if (next === null) return this.fail(Object.assign(parser.error(), { rawPacket }));
-      if (response === null) this.onHead(/** @type {Head} */ (next));
+      if (next === null) return this.fail(parser.error());
+      if (response === null) this.onHead(/** @type {number} */ (next));
       else if (typeof next === 'string') response._complete(next);
       else if (!response._receive(/** @type {Buffer} */ (next))) socket.pause();
     }
     if (!this.isOver) socket.resume();
   }
 
-  /** @param {Head} head */
-  onHead(head) {
-    const { request, socket } = this;
+  /** @param {number} flags */
+  onHead(flags) {
+    const { parser, request, socket } = this;
     const response = new Incoming(socket);
-    const status = (response.statusCode = /** @type {number} */ (head.kind));
-    response.statusMessage = head.text;
-    response._adopt(head, request);
-    if (head.flags & IS_UPGRADE) return this.handOver(response);
+    const status = (response.statusCode = /** @type {number} */ (parser.kind));
+    response.statusMessage = parser.text;
+    response._adopt(flags, parser.fields, request);
+    if (flags & IS_UPGRADE) return this.handOver(response);
     if (status >= 100 && status < 200 && status !== 101) {
       const { statusMessage, httpVersion, httpVersionMajor, httpVersionMinor, headers, rawHeaders } =
         /** @type {any} */ (response);
@@ -93,7 +92,7 @@ class Exchange {
       });
       return;
     }
-    if (!(head.flags & KEEPS_ALIVE) || status === 101) request._framing &= ~FRAMING.KEEPS_ALIVE;
+    if (!(flags & KEEPS_ALIVE) || status === 101) request._framing &= ~FRAMING.KEEPS_ALIVE;
     this.response = request.res = Object.assign(response, { req: request });
     response.on('end', () => this.releaseIfDone());
     if (request.aborted || !request.emit('response', response)) response._dump();

@@ -9,12 +9,11 @@ const { distinctFields, mergedFields, rawFields } = require('pancake:http');
 const Readable = require('../stream/readable.js');
 const { callable, withoutConstructor } = require('../net/classes.js');
 
-/** @import { Head } from 'pancake:http' */
 /** @typedef {Network.Socket} Socket */
 
 const { nextTick } = process;
 
-// The `flags` of a head.
+// The flags of a head.
 const IS_1_1 = 1;
 const HAS_BODY = 2;
 const KEEPS_ALIVE = 4;
@@ -54,11 +53,11 @@ class IncomingMessage extends withoutConstructor(Readable) {
     this._dumped = false;
   }
 
-  /** @param {Head} head @param {{ maxHeadersCount?: number | null, joinDuplicateHeaders?: boolean }} rules */
-  _adopt(head, rules) {
-    this.httpVersion = head.flags & IS_1_1 ? '1.1' : '1.0';
-    this._lines = head.fields;
-    if (rules.maxHeadersCount) this._lines = `${head.fields.split('\n', rules.maxHeadersCount).join('\n')}\n`;
+  /** @param {number} flags @param {string} lines @param {{ maxHeadersCount?: number | null, joinDuplicateHeaders?: boolean }} rules */
+  _adopt(flags, lines, rules) {
+    this.httpVersion = flags & IS_1_1 ? '1.1' : '1.0';
+    this._lines = lines;
+    if (rules.maxHeadersCount) this._lines = `${lines.split('\n', rules.maxHeadersCount).join('\n')}\n`;
     if (rules.joinDuplicateHeaders) this._headers = mergedFields(this._lines, true);
   }
 

@@ -46,6 +46,13 @@ function flushed(message, error) {
   message._onFlushed(error);
 }
 
+/** Those of small chunks are kept. @type {string[]} */
+const sizeLines = [];
+
+/** @param {number} size */
+const sizeLine = (size) =>
+  size < 1024 ? (sizeLines[size] ??= `${size.toString(16)}\r\n`) : `${size.toString(16)}\r\n`;
+
 /** @param {Socket} socket */
 const uncork = (socket) => socket.uncork();
 
@@ -244,7 +251,7 @@ class OutgoingMessage extends withoutConstructor(
       nextTick(uncork, socket);
     }
     const size = this._framing & IS_CHUNKED ? byteLength(chunk, encoding) : 0;
-    const before = size > 0 ? `${this._takeHead()}${size.toString(16)}\r\n` : this._takeHead();
+    const before = size > 0 ? this._takeHead() + sizeLine(size) : this._takeHead();
     if (before !== '') this._writeRaw(before, 'latin1');
     if (size > 0) this._writeRaw(chunk, encoding);
     const hasRoom =
@@ -265,19 +272,22 @@ class OutgoingMessage extends withoutConstructor(
       this._implicitHeader();
     }
     if (!this._admit(chunk, encoding, true)) chunk = '';
-    let before = this._takeHead();
+    const head = this._takeHead();
+    let before = '';
     let after = '';
     if ((this._framing & (IS_CHUNKED | HAS_BODY)) === (IS_CHUNKED | HAS_BODY)) {
       const size = byteLength(chunk, encoding);
-      if (size > 0) before += `${size.toString(16)}\r\n`;
-      after = `${size > 0 ? '\r\n' : ''}0\r\n${this._trailer ?? ''}\r\n`;
+      if (size > 0) before = sizeLine(size);
+      after = size > 0 ? '\r\n0\r\n\r\n' : '0\r\n\r\n';
+      if (this._trailer) after = `${after.slice(0, -2)}${this._trailer}\r\n`;
     }
     if (typeof callback === 'function') this.once('finish', callback);
     this.finished = true;
     const socket = this.socket;
     if (socket?._httpMessage !== this || !socket._isIdle?.())
-      this._endByStream(before, chunk, encoding, after);
-    else if (socket._writeNow(before, chunk, encoding, after)) nextTick(flushed, this);
+      this._endByStream(head + before, chunk, encoding, after);
+    else if ((this._isFlushed = socket._writeNow(head, before, chunk, encoding, after)))
+      nextTick(flushed, this);
     else this._endByStream('', '', undefined, '');
     return this;
   }

@@ -6,11 +6,11 @@
 
 const { codedError } = require('pancake:checks');
 const { createParser } = require('pancake:http');
+const { lentBytes } = require('pancake:net');
 const { FLAGS, connectionReset } = require('./incoming.js');
 const { FRAMING } = require('./outgoing.js');
 const { STATUS_CODES } = require('./status.js');
 
-/** @import { Head } from 'pancake:http' */
 /** @typedef {Network.Socket} Socket */
 /** @typedef {InstanceType<typeof import('./incoming.js').Incoming>} Request */
 /** @typedef {InstanceType<typeof import('./response.js').Response>} Response */
@@ -32,7 +32,7 @@ function onData(bytes) {
   const peer = this._httpPeer;
   if (!peer.takesRequests && peer.request === null) return;
   peer.parser.feed(bytes);
-  peer.read(bytes);
+  peer.read();
 }
 
 /** The socket's listeners. They are shared, since a closure each would outweigh an idle connection. */
@@ -90,17 +90,29 @@ class Peer {
     socket._httpMessage = null;
     if (server.timeout) socket.setTimeout?.(server.timeout);
     for (const [event, listener] of LISTENERS) socket.on(event, listener);
+    socket._handle?.lendTo?.(this);
   }
 
-  /** Deals with all that the parser holds. @param {Buffer} [rawPacket] */
-  read(rawPacket) {
+  /** Takes bytes straight from the connection, unless the stream has a say in them. @param {number} count */
+  _onLent(count) {
+    const { socket } = this;
+    const side = socket._readableState;
+    const isOurs = side.flowing && side.length === 0 && socket._events.data === onData && this.takesRequests;
+    if (!isOurs) return socket._onData(lentBytes(count));
+    socket._idleTimer?.refresh();
+    this.parser.feedLent(count);
+    this.read();
+  }
+
+  /** Deals with all that the parser holds. */
+  read() {
     const { parser, pending } = this;
     for (;;) {
       const request = this.request;
       if (request !== null) {
         const piece = parser.readBody();
         if (piece === undefined) break;
-        if (piece === null) return this.fail(Object.assign(parser.error(), { rawPacket }));
+        if (piece === null) return this.fail(parser.error());
         if (typeof piece === 'string') this.complete(request, piece);
         else if (!request._receive(piece)) this.socket.pause();
         continue;
@@ -112,7 +124,7 @@ class Peer {
       }
       const head = parser.readHead();
       if (head === false) break;
-      if (head === null) return this.fail(Object.assign(parser.error(), { rawPacket }));
+      if (head === null) return this.fail(parser.error());
       if (!this.awaitsHead) this.waited = -1;
       this.awaitsHead = head === true;
       if (head === true) break;
@@ -129,15 +141,14 @@ class Peer {
     return size > this.socket.writableHighWaterMark;
   }
 
-  /** @param {Head} head */
-  begin(head) {
-    const { server, socket } = this;
-    const flags = head.flags;
+  /** @param {number} flags */
+  begin(flags) {
+    const { parser, server, socket } = this;
     /** @type {Request} */
     const request = new server._Request(socket);
-    request.method = /** @type {string} */ (head.kind);
-    request.url = head.text;
-    request._adopt(head, server);
+    request.method = /** @type {string} */ (parser.kind);
+    request.url = parser.text;
+    request._adopt(flags, parser.fields, server);
     if (flags & IS_UPGRADE && (request.method === 'CONNECT' || server.shouldUpgradeCallback(request))) {
       return this.handOver(request);
     }
@@ -205,6 +216,7 @@ class Peer {
     this.takesRequests = this.hasEnded = false;
     server._forget(this);
     for (const [event, listener] of LISTENERS) socket.removeListener(event, listener);
+    socket._handle?.lendTo?.(undefined);
     socket._httpPeer = null;
     socket.readableFlowing = null;
     request.upgrade = true;
@@ -220,7 +232,9 @@ class Peer {
     pending.shift();
     response.socket = null;
     if (socket._httpMessage === response) socket._httpMessage = null;
-    nextTick(retire, response);
+    // With no listener and no stream, nobody could tell that the tick was saved.
+    if (response._eventsCount > 0 || response.req._isStream) nextTick(retire, response);
+    else response._closed = response.destroyed = response.req._dumped = true;
     if (this.request === null && !this.awaitsHead) this.waited = -1;
     if (
       !(response._framing & STAYS_OPEN) ||

@@ -175,7 +175,8 @@ class ClientRequest extends Outgoing {
     const remember = (early) => (error ??= early);
     socket?.on('error', remember);
     this._resource.runInAsyncScope(nextTick, undefined, () => {
-      if (socket && !error && !this.destroyed) new Exchange(this, socket.removeListener('error', remember));
+      if (socket && !socket.destroyed && !error && !this.destroyed)
+        new Exchange(this, socket.removeListener('error', remember));
       else if (this.agent && socket && !error && !socket.connecting)
         socket.removeListener('error', remember).emit('free');
       else socket?.destroy();

@@ -169,12 +169,22 @@ class Socket extends root(
   }
 
   /**
-   * Sends a chunk between two Latin-1 texts. If false, some is kept, and the next write waits for it.
-   * @param {string} before @param {Chunk} chunk @param {string | undefined} encoding @param {string} after
+   * Sends a chunk amid Latin-1 texts. If false, some is kept, and the next write waits for it.
+   * @param {string} head @param {string} before
+   * @param {Chunk} chunk @param {string | undefined} encoding @param {string} after
    */
-  _writeNow(before, chunk, encoding, after) {
+  _writeNow(head, before, chunk, encoding, after) {
     this._idleTimer?.refresh();
-    return this._handle?.write(before, 'latin1', chunk, encoding, after, 'latin1');
+    return /** @type {Connection} */ (this._handle).write(
+      head,
+      'latin1',
+      before,
+      'latin1',
+      chunk,
+      encoding,
+      after,
+      'latin1',
+    );
   }
 
   /** @param {Chunk} chunk @param {string} encoding @param {Callback} callback */

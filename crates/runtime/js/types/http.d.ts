@@ -1,7 +1,5 @@
 /** The HTTP/1.1 codec. Heads and their lines are Latin-1 strings. */
 declare module 'pancake:http' {
-  /** `kind` and `text` are a request's method and target, or a response's status and reason. */
-  type Head = { kind: string | number; text: string; fields: string; flags: number };
   type Value = string | number | readonly string[];
   /** An object, a list of pairs, or a list of names and values in turn. */
   type Headers = Record<string, Value | undefined> | readonly unknown[];
@@ -9,8 +7,16 @@ declare module 'pancake:http' {
   /** Reading gives `null` for a broken message, and `error` then says why. */
   interface Parser {
     feed(bytes: Uint8Array): void;
-    /** With no whole head, whether one has begun. `method` is that of the request being answered. */
-    readHead(method?: string): Head | boolean | null;
+    /** Takes what a connection is lending. */
+    feedLent(count: number): void;
+    /** A head's flags. With no whole head, whether one has begun. `method` is that of the request being answered. */
+    readHead(method?: string): number | boolean | null;
+    /** The head's method or status. */
+    readonly kind: string | number;
+    /** Its target or reason. It can be read once. */
+    readonly text: string;
+    /** The lines of its headers. They can be read once. */
+    readonly fields: string;
     /** Bytes; `undefined` until there are more; at the end, the lines of the trailers. */
     readBody(): Buffer | string | undefined | null;
     unread(): Buffer;

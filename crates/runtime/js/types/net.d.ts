@@ -26,6 +26,8 @@ declare module 'pancake:net' {
   interface Connection extends Handle {
     /** Callbacks run in the async context of this call. */
     setOwner(owner: Partial<Owner>): void;
+    /** It is told of bytes in the owner's place, until `setOwner`. They are in `lentBytes` during that call. */
+    lendTo(borrower: { _onLent(count: number): void } | undefined): void;
     setReading(on: boolean): void;
     /** Takes pairs of a chunk and its encoding. False if some is kept for later, and `_onSent` will follow. */
     write(...parts: (Chunk | undefined)[]): boolean;
@@ -40,6 +42,7 @@ declare module 'pancake:net' {
     readonly bytesWritten: number;
   }
 
+  function lentBytes(count: number): Buffer;
   /** 4, 6, or 0 if it is no IP address. */
   function addressFamily(text: string): number;
   function lookup(

@@ -7,6 +7,7 @@ declare namespace Network {
   type Exchange = InstanceType<typeof import('../http/exchange.js').Exchange>;
 
   interface SocketBase extends Streams.Duplex {
+    _events: Record<string, unknown>;
     _undestroy(): void;
     readableFlowing: boolean | null;
     readonly writableBuffer: { chunk: string | Buffer; encoding: BufferEncoding }[];
@@ -22,6 +23,7 @@ declare namespace Network {
   interface OutgoingBase extends NodeJS.EventEmitter {
     /** What waits for a socket. */
     outputData: Write[];
+    _eventsCount: number;
     outputSize: number;
     writable: boolean;
     writableObjectMode: boolean;

@@ -86,6 +86,8 @@ pub struct Decoder {
     input: Vec<u8>,
     /// Where the unread input starts.
     start: usize,
+    /// How much of the input came last.
+    latest: usize,
     /// How much of the unread input has been searched for line ends, and how many it had.
     searched: usize,
     lines: usize,
@@ -105,8 +107,13 @@ impl Decoder {
             self.input.drain(..std::mem::take(&mut self.start));
         }
         let end = self.input.len();
+        self.latest = count;
         self.input.resize(end + count, 0);
         &mut self.input[end..]
+    }
+
+    pub fn latest(&self) -> &[u8] {
+        &self.input[self.input.len().saturating_sub(self.latest)..]
     }
 
     pub fn unread(&self) -> &[u8] {

@@ -8,13 +8,12 @@ use std::cell::{Cell, RefCell};
 
 use pancake_builtins::binary::Span;
 use pancake_eval::{
-    Attributes, Call, Completion, ErrorKind, Field, Handle, Intrinsic, JsString, Key, Layout,
-    MAX_STRING_LENGTH, Member, Object, Payload, Units, Value, Vm, key, trace_fields,
+    Attributes, Call, Completion, ErrorKind, Field, Intrinsic, JsString, Key, MAX_STRING_LENGTH, Member,
+    Object, Payload, Units, Value, Vm, key, trace_fields,
 };
 
 use self::decoder::{Decoder, Fault, Piece};
 use crate::api::buffer::new_buffer;
-use crate::api::class::record;
 use crate::api::method;
 use crate::errors::{coded_error, invalid_type, require_this};
 
@@ -35,7 +34,18 @@ pub static BINDING: Intrinsic = Intrinsic::object(&[
 
 static PARSER: Intrinsic = Intrinsic::object(&[
     method("feed", 1, feed),
+    #[cfg(unix)]
+    method("feedLent", 1, |vm, call| {
+        let (parser, count) = (this(vm, call)?, vm.to_length(call.arg(0))? as usize);
+        crate::net::with_lent_bytes(count, |bytes| {
+            parser.decoder.borrow_mut().extend(bytes.len()).copy_from_slice(bytes)
+        });
+        Ok(Value::UNDEFINED)
+    }),
     method("readHead", 1, read_head),
+    Member::getter("kind", |vm, call| Ok(this(vm, call)?.kind.get())),
+    Member::getter("text", |vm, call| Ok(this(vm, call)?.text.replace(&Value::UNDEFINED))),
+    Member::getter("fields", |vm, call| Ok(this(vm, call)?.fields.replace(&Value::UNDEFINED))),
     method("readBody", 0, read_body),
     method("unread", 0, |vm, call| Ok(new_buffer(vm, this(vm, call)?.decoder.borrow().unread())?.into())),
     method("mayEnd", 0, |vm, call| Ok(this(vm, call)?.decoder.borrow().may_end().into())),
@@ -45,23 +55,15 @@ static PARSER: Intrinsic = Intrinsic::object(&[
 struct Parser {
     decoder: RefCell<Decoder>,
     fault: Cell<Option<Fault>>,
-    heads: Field<Handle<HeadLayout>>,
+    /// The parts of the latest head. A record of them would be one more cell for each request.
+    kind: Field,
+    text: Field,
+    fields: Field,
 }
 
-trace_fields!(Parser { heads });
+trace_fields!(Parser { kind, text, fields });
 
 impl Payload for Parser {}
-
-#[derive(Default)]
-struct HeadLayout(Layout);
-
-trace_fields!(HeadLayout { 0 });
-
-struct HeadRecord;
-
-trace_fields!(HeadRecord {});
-
-impl Payload for HeadRecord {}
 
 fn string(bytes: &[u8]) -> Value {
     JsString::from_units(Units::Latin1(bytes)).into()
@@ -82,7 +84,8 @@ fn this<'a>(vm: &Vm, call: Call<'a>) -> Completion<&'a Parser> {
 fn create_parser(vm: &Vm, call: Call) -> Completion<Value> {
     let largest_head = (vm.to_length(call.arg(1))? as usize).min(MAX_STRING_LENGTH);
     let decoder = RefCell::new(Decoder::new(call.arg(0).to_boolean(), largest_head));
-    let parser = Parser { decoder, fault: Cell::default(), heads: Field::new(&vm.realm().state()) };
+    let (kind, text, fields) = Default::default();
+    let parser = Parser { decoder, fault: Cell::default(), kind, text, fields };
     Ok(Object::with_payload(Some(&vm.intrinsic(&PARSER)), parser).into())
 }
 
@@ -124,10 +127,11 @@ fn read_head(vm: &Vm, call: Call) -> Completion<Value> {
         "GET" => key!("GET").to_value(),
         method => Key::from(method).to_value(),
     };
-    let values = [&kind, &string(head.text), &string(head.fields), &flags.into()];
+    parser.kind.set(&kind);
+    parser.text.set(&string(head.text));
+    parser.fields.set(&string(head.fields));
     decoder.relax();
-    let model = || record(vm, ["kind", "text", "fields", "flags"].map(|name| (name, Value::UNDEFINED)));
-    Ok(parser.heads.get().0.new_object(model, HeadRecord, &values).into())
+    Ok(flags.into())
 }
 
 fn read_body(vm: &Vm, call: Call) -> Completion<Value> {
@@ -146,9 +150,13 @@ fn read_body(vm: &Vm, call: Call) -> Completion<Value> {
 }
 
 fn error(vm: &Vm, call: Call) -> Completion<Value> {
-    let fault = this(vm, call)?.fault.get();
+    let parser = this(vm, call)?;
+    let fault = parser.fault.get();
     let Fault(code, reason) = fault.unwrap_or(Fault("INVALID_EOF_STATE", "Invalid EOF state"));
     let error = coded_error(vm, ErrorKind::Error, &format!("HPE_{code}"), format!("Parse Error: {reason}"));
     error.insert(key!("reason"), reason, Attributes::ALL);
+    if fault.is_some() {
+        error.insert(key!("rawPacket"), new_buffer(vm, parser.decoder.borrow().latest())?, Attributes::ALL);
+    }
     Ok(error.into())
 }

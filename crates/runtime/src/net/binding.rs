@@ -14,8 +14,8 @@ use super::errors::network_error;
 use super::listener::Listener;
 use super::lookup::{self, parse_ip};
 use super::socket::{ListenOptions, ListeningSocket};
-use super::{Address, Connection, Socket, Transport};
-use crate::api::buffer::{Encoding, require_data};
+use super::{Address, Connection, Socket, Transport, with_lent_bytes};
+use crate::api::buffer::{Encoding, new_buffer, require_data};
 use crate::api::checks::text;
 use crate::api::class::record;
 use crate::api::method;
@@ -28,10 +28,14 @@ pub static BINDING: Intrinsic = Intrinsic::object(&[
     method("lookup", 3, lookup::lookup),
     method("connect", 4, connect),
     method("listen", 4, listen),
+    method("lentBytes", 1, |vm, call| {
+        with_lent_bytes(vm.to_length(call.arg(0))? as usize, |bytes| new_buffer(vm, bytes).map(Value::from))
+    }),
 ]);
 
 static CONNECTION: Intrinsic = Intrinsic::object(&[
     method("setOwner", 1, |vm, call| on_connection(vm, call, |it| it.set_owner(vm, call.arg(0)))),
+    method("lendTo", 1, |vm, call| on_connection(vm, call, |it| it.state().borrower = call.arg(0).clone())),
     method("setReading", 1, |vm, call| {
         on_connection(vm, call, |it| it.change(vm, |state| state.is_reading = call.arg(0).to_boolean()))
     }),
@@ -194,6 +198,8 @@ fn set_keep_alive(vm: &Vm, call: Call) -> Completion<Value> {
 
 fn bytes_of<'a>(vm: &Vm, chunk: &'a Value, encoding: &Value) -> Completion<Cow<'a, [u8]>> {
     match chunk.as_string() {
+        Some(text) if text.is_empty() => Ok(Cow::default()),
+        Some(text) if encoding.strict_equals(&key!("latin1").to_value()) => Ok(Encoding::Latin1.encode(text)),
         Some(text) => Ok(Encoding::of(vm, encoding)?.encode(text)),
         None => require_data(vm, "chunk", chunk, Encoding::Utf8).map(Cow::from),
     }
@@ -202,7 +208,18 @@ fn bytes_of<'a>(vm: &Vm, chunk: &'a Value, encoding: &Value) -> Completion<Cow<'
 fn write(vm: &Vm, call: Call) -> Completion<Value> {
     let mut bytes = bytes_of(vm, call.arg(0), call.arg(1))?;
     for index in (2..call.args().len()).step_by(2) {
-        bytes.to_mut().extend_from_slice(&bytes_of(vm, call.arg(index), call.arg(index + 1))?);
+        let more = bytes_of(vm, call.arg(index), call.arg(index + 1))?;
+        match &mut bytes {
+            _ if more.is_empty() => {}
+            Cow::Borrowed(first) => {
+                // The spare room is for the short parts that usually follow.
+                let mut joined = Vec::with_capacity(first.len() + more.len() + 512);
+                joined.extend_from_slice(first);
+                joined.extend_from_slice(&more);
+                bytes = joined.into();
+            }
+            Cow::Owned(joined) => joined.extend_from_slice(&more),
+        }
     }
     Ok(Connection::of(vm, call)?.is_some_and(|connection| connection.write(vm, &bytes)).into())
 }

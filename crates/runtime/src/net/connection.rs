@@ -23,6 +23,11 @@ thread_local! {
     static READ_BUFFER: RefCell<Box<[u8]>> = RefCell::new(vec![0; LARGEST_READ].into());
 }
 
+/// The bytes that a borrower is being told of. They last until the next read of any connection.
+pub fn with_lent_bytes<T>(count: usize, use_them: impl FnOnce(&[u8]) -> T) -> T {
+    READ_BUFFER.with_borrow(|buffer| use_them(&buffer[..count.min(LARGEST_READ)]))
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Step {
     Fail,
@@ -41,6 +46,8 @@ pub struct State {
     /// `None` once it is closed.
     pub transport: Option<Box<dyn Transport>>,
     owner: Value,
+    /// Told of bytes in the owner's place, by their count alone, which saves making a buffer of them.
+    pub borrower: Value,
     context: Value,
     /// Where it is connecting to, until it has.
     destination: Option<Address>,
@@ -199,7 +206,7 @@ impl Connection {
 
     pub fn set_owner(&self, vm: &Vm, owner: &Value) {
         let mut state = self.state();
-        (state.owner, state.context) = (owner.clone(), vm.context());
+        (state.owner, state.borrower, state.context) = (owner.clone(), Value::UNDEFINED, vm.context());
     }
 
     /// Whether it all went at once. If not, the rest is kept, and the owner is told when it has gone.
@@ -245,6 +252,7 @@ impl Connection {
     fn message_for(&self, vm: &Vm, notice: Notice, buffer: &[u8]) -> Completion<(&'static Key, Value)> {
         Ok(match notice {
             Notice::Connect => (key!("_onConnect"), Value::UNDEFINED),
+            Notice::Data(count) if self.state().borrower.is_object() => (key!("_onLent"), count.into()),
             Notice::Data(count) => (key!("_onData"), new_buffer(vm, &buffer[..count])?.into()),
             Notice::End => (key!("_onEnd"), Value::UNDEFINED),
             Notice::Sent => (key!("_onSent"), Value::UNDEFINED),
@@ -288,6 +296,10 @@ impl Watcher for Connection {
         });
         vm.set_context(&context);
         let outcome = message.and_then(|message| match message {
+            Some((method, argument)) if method == key!("_onLent") => {
+                let borrower = self.state().borrower.clone();
+                vm.call_method(&borrower, method, &[argument]).map(drop)
+            }
             Some((method, argument)) if owner.is_object() => {
                 vm.call_method(&owner, method, &[argument]).map(drop)
             }

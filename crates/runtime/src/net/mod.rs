@@ -12,6 +12,6 @@ mod socket;
 mod transport;
 
 pub use self::binding::BINDING;
-pub use self::connection::Connection;
+pub use self::connection::{Connection, with_lent_bytes};
 pub use self::socket::Socket;
 pub use self::transport::{Address, Transport};
