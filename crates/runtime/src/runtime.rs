@@ -183,6 +183,7 @@ impl Runtime {
                     Ending { code: code_or(1), uncaught: Some(exception) }
                 }
             };
+        state.threads.stop_workers();
         if let Err(Failure::Stop(Stop::Exit(code))) = self.flush().map_err(|thrown| thrown.into_failure())
             && ending.code == 0
         {

@@ -28,6 +28,7 @@ pub struct State {
     #[cfg(unix)]
     pub signals: crate::api::process::signals::Subscriptions,
     pub agents: Agents,
+    pub threads: crate::api::worker::Threads,
     pub options: Options,
 }
 
@@ -45,6 +46,7 @@ impl State {
             #[cfg(unix)]
             signals: Default::default(),
             agents: Agents::default(),
+            threads: Default::default(),
             options,
         }
     }

@@ -46,3 +46,8 @@ fn coded(vm: &Vm, call: Call, kind: ErrorKind) -> Completion<Value> {
 fn about_argument(vm: &Vm, call: Call, throw: fn(&Vm, &str, &str, &Value) -> Thrown) -> Completion<Value> {
     caught(throw(vm, &text(vm, call, 0)?, &text(vm, call, 1)?, call.arg(2)))
 }
+
+/// A list that was given to a binding, as texts.
+pub fn texts(vm: &Vm, list: &Value) -> Completion<Vec<String>> {
+    vm.iterable_to_list(list)?.iter().map(|item| Ok(vm.to_string(item)?.to_string())).collect()
+}

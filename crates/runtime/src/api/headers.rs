@@ -4,11 +4,13 @@ use std::cell::RefCell;
 
 use indexmap::IndexMap;
 use pancake_builtins::control::iterator;
-use pancake_eval::{Call, Completion, Intrinsic, Member, Payload, Trace, Tracer, Value, Vm, charge};
+use pancake_eval::{Call, Completion, Intrinsic, Member, Object, Payload, Trace, Tracer, Value, Vm, charge};
 
+use super::checks::text;
 use super::class::{Printer, export, instance, printed_form, record};
 use super::method;
 use super::pairs::{self, ENTRIES, KEYS, Pairs, VALUES};
+use crate::errors::invalid_type;
 
 pub static HEADERS: Intrinsic = Intrinsic::constructor("Headers", 0, construct, &PROTOTYPE);
 
@@ -17,7 +19,7 @@ static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     method("append", 2, |vm, call| write(vm, call, "append")),
     method("delete", 1, |vm, call| {
         let (headers, name) = named(vm, call, "delete")?;
-        headers.change().shift_remove(&name);
+        headers.change(vm)?.shift_remove(&name);
         Ok(Value::UNDEFINED)
     }),
     method("get", 1, |vm, call| {
@@ -50,9 +52,34 @@ static ITERATOR_PROTOTYPE: Intrinsic =
     Intrinsic::object(&[Member::iterator_next(pairs::step::<Headers>), Member::tag("Headers Iterator")])
         .extending(&iterator::PROTOTYPE);
 
+/// For `fetch`, through `pancake:web`.
+pub const INTERNALS: &[Member] = &[
+    method("fixedHeaders", 1, |vm, call| {
+        let headers = Headers::default();
+        for [name, value] in vm.iterable_to_list(call.arg(0))?.as_chunks().0 {
+            headers.write(vm, "append", name, value)?;
+        }
+        Ok(Headers { is_fixed: true, ..headers }.into_value(vm))
+    }),
+    method("copyHeaders", 1, |vm, call| {
+        let Headers { fields, is_fixed, .. } = given(vm, call)?;
+        Ok(Headers { fields: fields.clone(), is_fixed: *is_fixed, ..Headers::default() }.into_value(vm))
+    }),
+    method("headerList", 1, |vm, call| {
+        let pair = |field: &HeaderField| vm.new_array([field.name.as_str().into(), field.combined().into()]).into();
+        Ok(vm.new_array(given(vm, call)?.fields.borrow().values().map(pair).collect::<Vec<Value>>()).into())
+    }),
+    method("isToken", 1, |vm, call| Ok(is_token(&text(vm, call, 0)?).into())),
+];
+
+fn given<'a>(vm: &Vm, call: Call<'a>) -> Completion<&'a Headers> {
+    call.arg(0).payload().ok_or_else(|| invalid_type(vm, "headers", "an instance of Headers", call.arg(0)))
+}
+
 /// The one field whose values cannot be joined.
 const SET_COOKIE: &str = "set-cookie";
 
+#[derive(Clone)]
 struct HeaderField {
     /// As it was first written.
     name: String,
@@ -72,6 +99,8 @@ pub struct Headers {
     fields: RefCell<IndexMap<String, HeaderField>>,
     /// What iteration gives. A change empties it.
     sorted: RefCell<Vec<[String; 2]>>,
+    /// Those of a response that was received cannot be changed.
+    is_fixed: bool,
 }
 
 impl Trace for Headers {
@@ -83,9 +112,16 @@ impl Trace for Headers {
 impl Payload for Headers {}
 
 impl Headers {
-    fn change(&self) -> std::cell::RefMut<'_, IndexMap<String, HeaderField>> {
+    fn into_value(self, vm: &Vm) -> Value {
+        Object::with_payload(Some(&vm.intrinsic(&PROTOTYPE)), self).into()
+    }
+
+    fn change(&self, vm: &Vm) -> Completion<std::cell::RefMut<'_, IndexMap<String, HeaderField>>> {
+        if self.is_fixed {
+            return Err(vm.type_error("immutable"));
+        }
         self.sorted.take();
-        self.fields.borrow_mut()
+        Ok(self.fields.borrow_mut())
     }
 
     /// Does what the method of this name does: `set` or `append`.
@@ -96,7 +132,7 @@ impl Headers {
             return Err(vm.type_error(format!("Headers.{action}: \"{value}\" is an invalid header value.")));
         }
         charge(name.len() + value.len());
-        let (mut fields, key) = (self.change(), name.to_ascii_lowercase());
+        let (mut fields, key) = (self.change(vm)?, name.to_ascii_lowercase());
         match fields.get_mut(&key).filter(|_| action == "append") {
             Some(field) => field.values.push(value.into()),
             None => drop(fields.insert(key, HeaderField { name, values: vec![value.into()] })),
@@ -137,11 +173,13 @@ fn byte_string(vm: &Vm, value: &Value) -> Completion<String> {
 }
 
 /// <https://www.rfc-editor.org/rfc/rfc9110#name-tokens>
+fn is_token(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte))
+}
+
 fn header_name(vm: &Vm, action: &str, value: &Value) -> Completion<String> {
     let name = byte_string(vm, value)?;
-    if name.is_empty()
-        || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte))
-    {
+    if !is_token(&name) {
         return Err(vm.type_error(format!("Headers.{action}: \"{name}\" is an invalid header name.")));
     }
     Ok(name)

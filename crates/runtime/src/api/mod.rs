@@ -28,6 +28,8 @@ pub mod tty;
 pub mod url;
 pub mod util;
 pub mod vm;
+pub mod web;
+pub mod worker;
 
 use pancake_eval::{Attributes, Call, Completion, ErrorKind, Member, NativeFn, Value, Vm, key};
 
@@ -44,6 +46,7 @@ static GLOBALS: &[Member] = &[
     Member::group(crypto::GLOBALS),
     Member::group(event_target::GLOBALS),
     Member::group(url::GLOBALS),
+    Member::group(web::GLOBALS),
     Member::object("DOMException", &dom_exception::DOM_EXCEPTION),
     Member::object("Headers", &headers::HEADERS),
     Member::object("TextDecoder", &text_encoding::TEXT_DECODER),

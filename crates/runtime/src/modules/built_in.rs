@@ -60,6 +60,8 @@ static LAYERED: &[(&str, &str)] = &[
     ("https", "https"),
     #[cfg(feature = "network")]
     ("tls", "tls/index"),
+    ("stream/web", "web/index"),
+    ("worker_threads", "worker/index"),
     // One row for each module.
 ];
 

@@ -29,6 +29,8 @@ static BINDINGS: &[(&str, &Intrinsic)] = &[
     ("pancake:http", &crate::http::BINDING),
     #[cfg(all(unix, feature = "network"))]
     ("pancake:tls", &crate::tls::BINDING),
+    ("pancake:web", &api::web::BINDING),
+    ("pancake:worker", &api::worker::BINDING),
     // One row for each binding.
 ];
 

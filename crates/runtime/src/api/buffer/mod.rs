@@ -19,6 +19,7 @@ pub use self::encoding::{Encoding, check_text_length, utf8};
 use super::class::{export, lacking};
 use super::method;
 use crate::errors::{invalid_type, throw_coded};
+use crate::modules::layer::lazy;
 
 const UINT8_ARRAY: &typed_array::Class = typed_array::class(ElementType::Uint8);
 
@@ -41,6 +42,8 @@ pub static MODULE: Intrinsic = Intrinsic::object(&[
     export("constants", &CONSTANTS),
     Member::constant("INSPECT_MAX_BYTES", 50.0).with(Attributes::ALL),
     lacking("resolveObjectURL"),
+    lazy!(pub "Blob" from "web/blob"),
+    lazy!(pub "File" from "web/blob"),
 ]);
 
 static CONSTANTS: Intrinsic = Intrinsic::object(&[

@@ -3,18 +3,42 @@
 //! A value is written to a [`Message`], which holds nothing of any heap and so may go to another
 //! thread, and is then read from it.
 
+pub mod marks;
 mod read;
 mod write;
 
 use std::sync::Arc;
 
 use pancake_builtins::fundamental::error;
-use pancake_eval::{Bytes, Call, Completion, ElementType, Intrinsic, JsString, Units, Value, Vm, key};
+use pancake_eval::{Bytes, Call, Completion, ElementType, Intrinsic, JsString, Thrown, Units, Value, Vm, key};
 
+use super::dom_exception::throw_dom_exception;
+use super::event_target::channel::End;
 use crate::errors::{invalid_type, option, require_arguments};
 
 /// Flat, so that dropping a deep one does not recurse.
-pub struct Message(Vec<Token>);
+pub struct Message {
+    tokens: Vec<Token>,
+    /// Those that were transferred. They are the first objects that `Token::Again` counts.
+    ports: Vec<End>,
+}
+
+impl Message {
+    /// `[kind, text]`, with a character for each byte. It needs no heap.
+    pub fn report(kind: &str, bytes: &[u8]) -> Message {
+        let (kind, text) = (Token::Latin1(kind.as_bytes().into()), Token::Latin1(bytes.into()));
+        let tokens = vec![Token::Array { length: 2 }, Token::Number(0.0), kind, Token::Number(1.0), text];
+        Message { tokens, ports: Vec::new() }
+    }
+
+    pub fn ports(&self) -> &[End] {
+        &self.ports
+    }
+
+    pub fn refuse(vm: &Vm, message: &str) -> Thrown {
+        throw_dom_exception(vm, "DataCloneError", message)
+    }
+}
 
 const _: fn(Message) -> Box<dyn Send> = |message| Box::new(message);
 
@@ -41,6 +65,8 @@ enum Token {
     End,
     /// Followed by its primitive.
     Wrapper,
+    /// Followed by the parts that `web/blob` makes it from.
+    Blob,
     Date(f64),
     /// Followed by its pattern and its flags.
     RegExp,

@@ -10,10 +10,17 @@ use pancake_eval::{
 
 use super::{ERRORS, Message, Token};
 use crate::api::dom_exception::DOM_EXCEPTION;
+use crate::api::event_target::port::Port;
+use crate::modules::layer;
 
 impl Message {
     pub fn read(self, vm: &Vm) -> Completion<Value> {
-        Reader { vm, tokens: self.0.into_iter(), objects: Vec::new() }.value()
+        self.read_with_ports(vm).map(|(value, _)| value)
+    }
+
+    pub fn read_with_ports(self, vm: &Vm) -> Completion<(Value, Vec<Value>)> {
+        let ports: Vec<Value> = self.ports.into_iter().map(|end| Port::create(vm, end)).collect();
+        Ok((Reader { vm, tokens: self.tokens.into_iter(), objects: ports.clone() }.value()?, ports))
     }
 }
 
@@ -47,6 +54,10 @@ impl Reader<'_> {
             Token::Set => self.fill(Set::default().into_object(vm))?,
             Token::Error { class } => self.fill(vm.new_bare_error(&vm.intrinsic(ERRORS[class].1)))?,
             Token::Wrapper => self.build(|reader| vm.to_object(&reader.value()?))?,
+            Token::Blob => self.build(|reader| {
+                let revive = layer::export(vm, "web/blob", "revive")?;
+                vm.to_object(&vm.call(&revive, &Value::UNDEFINED, &[reader.value()?])?)
+            })?,
             Token::Date(time) => self.build(|_| Ok(Date::create(vm, time)))?,
             Token::RegExp => self.build(|reader| regexp::create(vm, &reader.value()?, &reader.value()?))?,
             Token::DomException => self.build(|reader| {

@@ -9,30 +9,44 @@ use pancake_builtins::time::date::Date;
 use pancake_eval::{ArrayBuffer, Bytes, Completion, Object, Thrown, Type, Value, Vm, Wrapper, key};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{ERRORS, Message, Token};
-use crate::api::dom_exception::{name_and_message, throw_dom_exception};
+use super::{ERRORS, Message, Token, marks};
+use crate::api::dom_exception::name_and_message;
+use crate::api::event_target::port::{Port, take_end};
 
 impl Message {
-    /// The buffers in `transfer` are detached, but only if all went well.
+    /// The buffers and ports in `transfer` are detached, but only if all went well.
     pub fn write(vm: &Vm, value: &Value, transfer: &[Value]) -> Completion<Message> {
-        let (mut buffers, mut listed) = (Vec::new(), FxHashSet::default());
-        for item in transfer {
-            let buffer =
-                item.payload::<ArrayBuffer>().filter(|buffer| !buffer.is_shared && !buffer.is_detached());
-            buffers.push(buffer.ok_or_else(|| refuse(vm, "Found invalid value in transferList."))?);
-            if !listed.insert(item.as_object()) {
-                return Err(refuse(vm, "Transfer list contains duplicate ArrayBuffer"));
-            }
-        }
-        let mut writer = Writer { vm, tokens: Vec::new(), seen: FxHashMap::default() };
+        check_transfer(vm, transfer)?;
+        let ports = || transfer.iter().filter(|item| Port::of(item).is_some());
+        let seen = ports().filter_map(Value::as_object).cloned().zip(0..).collect();
+        let mut writer = Writer { vm, tokens: Vec::new(), seen };
         writer.value(value)?;
-        buffers.into_iter().for_each(ArrayBuffer::detach);
-        Ok(Message(writer.tokens))
+        // A getter may have closed or detached one of them.
+        check_transfer(vm, transfer)?;
+        transfer.iter().filter_map(Value::payload).for_each(ArrayBuffer::detach);
+        let ports = ports().filter_map(|port| take_end(vm, port).transpose()).collect::<Completion<_>>()?;
+        Ok(Message { tokens: writer.tokens, ports })
     }
 }
 
-fn refuse(vm: &Vm, message: &str) -> Thrown {
-    throw_dom_exception(vm, "DataCloneError", message)
+fn check_transfer(vm: &Vm, transfer: &[Value]) -> Completion<()> {
+    let mut listed = FxHashSet::default();
+    for item in transfer {
+        let is_usable = |buffer: &ArrayBuffer| !buffer.is_shared && !buffer.is_detached();
+        let class = match Port::of(item) {
+            _ if marks::is_untransferable(vm, item) => {
+                return Err(Message::refuse(vm, "Cannot transfer object of unsupported type."));
+            }
+            Some(port) if port.end.borrow().is_some() => "MessagePort",
+            Some(_) => return Err(Message::refuse(vm, "MessagePort in transfer list is already detached")),
+            None if item.payload().is_some_and(is_usable) => "ArrayBuffer",
+            None => return Err(Message::refuse(vm, "Found invalid value in transferList.")),
+        };
+        if !listed.insert(item.as_object()) {
+            return Err(Message::refuse(vm, &format!("Transfer list contains duplicate {class}")));
+        }
+    }
+    Ok(())
 }
 
 struct Writer<'a> {
@@ -45,7 +59,7 @@ impl Writer<'_> {
     fn refuse(&self, value: &Value) -> Thrown {
         let source = value.as_object().and_then(|function| function.source_text());
         let shown = source.map_or_else(|| self.vm.describe(value), |source| source.to_string());
-        refuse(self.vm, &format!("{shown} could not be cloned."))
+        Message::refuse(self.vm, &format!("{shown} could not be cloned."))
     }
 
     fn value(&mut self, value: &Value) -> Completion<()> {
@@ -81,7 +95,7 @@ impl Writer<'_> {
         } else if let Some(memory) = object.payload() {
             self.parts(memory_token(vm, memory)?, &[])
         } else if let Some(array) = object.as_typed_array() {
-            let length = array.length().ok_or_else(|| refuse(vm, DETACHED))?;
+            let length = array.length().ok_or_else(|| Message::refuse(vm, DETACHED))?;
             let length = (!array.is_length_tracking()).then_some(length);
             let view = Token::View { of: Some(array.element_type), offset: array.byte_offset(), length };
             self.parts(view, &[array.buffer().into()])
@@ -91,6 +105,13 @@ impl Writer<'_> {
             self.parts(token, &[view.buffer().into()])
         } else if object.is_error() {
             self.error(object)
+        } else if Port::of(value).is_some() {
+            Err(Message::refuse(vm, "Object that needs transfer was found in message but not listed in transferList"))
+        } else if let Some(parts) = marks::substitute(vm, value) {
+            match parts.is_object() {
+                true => self.parts(Token::Blob, &[parts]),
+                false => Err(Message::refuse(vm, "Cannot clone object of unsupported type.")),
+            }
         } else if object.is_callable() || object.any_payload().is_some() {
             Err(self.refuse(value))
         } else {
@@ -143,12 +164,12 @@ const DETACHED: &str = "An ArrayBuffer is detached and could not be cloned.";
 /// Detaching empties a buffer's bytes for its views, so even one that is transferred is copied.
 fn memory_token(vm: &Vm, memory: &ArrayBuffer) -> Completion<Token> {
     if memory.is_detached() {
-        return Err(refuse(vm, DETACHED));
+        return Err(Message::refuse(vm, DETACHED));
     }
     let (mut bytes, length) = (memory.bytes.clone(), memory.bytes.len());
     if !memory.is_shared {
         let copy = Bytes::new(length, bytes.capacity())
-            .ok_or_else(|| refuse(vm, "Data cannot be cloned, out of memory."))?;
+            .ok_or_else(|| Message::refuse(vm, "Data cannot be cloned, out of memory."))?;
         copy.copy_from(0, &bytes, 0, length);
         bytes = Arc::new(copy);
     }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use pancake_eval::{
-    Attributes, Call, Completion, Field, Intrinsic, JsString, Member, Object, Payload, Value, Vm, key,
+    Attributes, Call, Completion, Field, Intrinsic, JsString, Key, Member, Object, Payload, Value, Vm, key,
     trace_fields,
 };
 
@@ -72,10 +72,27 @@ static CUSTOM_PROTOTYPE: Intrinsic = Intrinsic::object(&[
 ])
 .extending(&PROTOTYPE);
 
+pub static MESSAGE_EVENT: Intrinsic =
+    Intrinsic::constructor("MessageEvent", 1, construct_message, &MESSAGE_PROTOTYPE).extending(&EVENT);
+
+static MESSAGE_PROTOTYPE: Intrinsic = Intrinsic::object(&[
+    Member::object("constructor", &MESSAGE_EVENT),
+    getter("data", |vm, call| Ok(this(vm, call)?.detail.get())),
+    getter("origin", |vm, call| message_field(vm, call, key!("origin"), || "".into())),
+    getter("lastEventId", |vm, call| message_field(vm, call, key!("lastEventId"), || "".into())),
+    getter("source", |vm, call| message_field(vm, call, key!("source"), || Value::NULL)),
+    getter("ports", |vm, call| message_field(vm, call, key!("ports"), || vm.new_array([]).into())),
+    Member::tag("MessageEvent"),
+])
+.extending(&PROTOTYPE);
+
 pub struct Event {
     pub(super) kind: Field<JsString>,
     pub(super) target: Field,
+    /// A `CustomEvent`'s `detail`, or a `MessageEvent`'s `data`.
     detail: Field,
+    /// The other fields of a `MessageEvent`, if it has any.
+    fields: Field<Option<Object>>,
     time_stamp: f64,
     is_trusted: bool,
     is_composed: bool,
@@ -88,7 +105,7 @@ pub struct Event {
     pub(super) is_in_passive_listener: Cell<bool>,
 }
 
-trace_fields!(Event { kind, target, detail });
+trace_fields!(Event { kind, target, detail, fields });
 
 impl Payload for Event {}
 
@@ -98,6 +115,7 @@ impl Event {
             kind: Field::new(kind),
             target: Field::new(&Value::NULL),
             detail: Field::new(&Value::NULL),
+            fields: Field::default(),
             time_stamp: State::of(vm).clock.elapsed().as_nanos() as f64 / 1e6,
             is_trusted: false,
             is_composed: false,
@@ -119,6 +137,22 @@ impl Event {
         )
     }
 
+    /// A `MessageEvent` that the host fires.
+    pub fn message(vm: &Vm, kind: &str, data: &Value, ports: Vec<Value>) -> Object {
+        let event = Event { is_trusted: true, detail: Field::new(data), ..Event::new(vm, &kind.into()) };
+        let object = Object::with_payload(Some(&vm.intrinsic(&MESSAGE_PROTOTYPE)), event);
+        if let Some(event) = object.payload::<Event>().filter(|_| !ports.is_empty()) {
+            event.fields().insert(key!("ports"), vm.new_array(ports), Attributes::ALL);
+        }
+        object
+    }
+
+    fn fields(&self) -> Object {
+        let fields = self.fields.get().unwrap_or_else(|| Object::with_prototype(None));
+        self.fields.set(&Some(fields.clone()));
+        fields
+    }
+
     fn current_target(&self) -> Option<Value> {
         self.is_in_flight.get().then(|| self.target.get())
     }
@@ -133,15 +167,37 @@ fn construct(vm: &Vm, call: Call, prototype: &'static Intrinsic) -> Completion<V
     let (kind, flag) = (vm.to_string(call.arg(0))?, |key| Ok(option(vm, call.arg(1), key)?.to_boolean()));
     let (bubbles, is_cancelable) = (flag(key!("bubbles"))?.into(), flag(key!("cancelable"))?.into());
     let is_composed = flag(key!("composed"))?;
-    let detail = if std::ptr::eq(prototype, &PROTOTYPE) {
-        Value::NULL
-    } else {
-        option(vm, call.arg(1), key!("detail"))?
+    let detail = match prototype {
+        _ if std::ptr::eq(prototype, &PROTOTYPE) => Value::NULL,
+        _ if std::ptr::eq(prototype, &MESSAGE_PROTOTYPE) => option(vm, call.arg(1), key!("data"))?,
+        _ => option(vm, call.arg(1), key!("detail"))?,
     };
     let detail = if detail.is_undefined() { Value::NULL } else { detail };
     let event =
         Event { bubbles, is_cancelable, is_composed, detail: Field::new(&detail), ..Event::new(vm, &kind) };
     instance(vm, call, prototype, event)
+}
+
+fn construct_message(vm: &Vm, call: Call) -> Completion<Value> {
+    let event = construct(vm, call, &MESSAGE_PROTOTYPE)?;
+    for key in [key!("origin"), key!("lastEventId"), key!("source"), key!("ports")] {
+        let value = match option(vm, call.arg(1), key)? {
+            absent if absent.is_undefined() => continue,
+            ports if key == key!("ports") => vm.new_array(vm.iterable_to_list(&ports)?).into(),
+            source if key == key!("source") => source,
+            text => vm.to_string(&text)?.into(),
+        };
+        event.payload::<Event>().inspect(|event| event.fields().insert(key, value, Attributes::ALL));
+    }
+    Ok(event)
+}
+
+fn message_field(vm: &Vm, call: Call, key: &Key, usual: impl FnOnce() -> Value) -> Completion<Value> {
+    let fields = this(vm, call)?.fields();
+    if fields.ordinary_get_own(key).is_none() {
+        fields.insert(key, usual(), Attributes::ALL);
+    }
+    vm.get(&fields, key)
 }
 
 fn initialize(vm: &Vm, call: Call) -> Completion<Value> {

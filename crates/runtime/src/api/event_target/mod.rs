@@ -2,8 +2,9 @@
 //! parents, so an event neither captures nor bubbles.
 
 pub mod abort;
+pub mod channel;
 mod event;
-mod port;
+pub mod port;
 
 use std::cell::{Cell, RefCell};
 
@@ -20,6 +21,7 @@ use super::method;
 use super::process::lifecycle::warn;
 use crate::EventLoop;
 use crate::errors::{invalid_type, require_arguments, require_this, throw_coded};
+use crate::modules::layer::lazy;
 
 pub static GLOBALS: &[Member] = &[
     Member::object("Event", &event::EVENT),
@@ -28,6 +30,8 @@ pub static GLOBALS: &[Member] = &[
     Member::object("AbortController", &abort::ABORT_CONTROLLER),
     Member::object("AbortSignal", &abort::ABORT_SIGNAL),
     Member::object("MessageChannel", &port::MESSAGE_CHANNEL),
+    Member::object("MessageEvent", &event::MESSAGE_EVENT),
+    lazy!("BroadcastChannel" from "worker/broadcast"),
     Member::object("MessagePort", &port::MESSAGE_PORT),
 ];
 

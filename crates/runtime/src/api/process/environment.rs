@@ -37,6 +37,18 @@ pub fn variable(vm: &Vm, name: &str) -> Option<String> {
     }
 }
 
+/// The variables of an object such as `process.env`. Those that are `undefined` are left out.
+pub fn pairs(vm: &Vm, variables: &Value) -> Completion<Vec<(String, String)>> {
+    let mut pairs = Vec::new();
+    vm.for_each_enumerable(&vm.to_object(variables)?, |key| !key.is_symbol(), |key, value| {
+        if !value.is_undefined() {
+            pairs.push((vm.to_string(&key.to_value())?.to_string(), vm.to_string(&value)?.to_string()));
+        }
+        Ok(())
+    })?;
+    Ok(pairs)
+}
+
 impl Payload for Environment {
     fn exotic(&self) -> Option<&dyn Exotic> {
         Some(self)

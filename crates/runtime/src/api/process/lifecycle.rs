@@ -16,6 +16,8 @@ pub struct Lifecycle {
     pub is_process_built: Cell<bool>,
     pub exit_code: Cell<Option<i32>>,
     is_exiting: Cell<bool>,
+    /// The error that is on its way out has been offered to the listeners.
+    is_error_offered: Cell<bool>,
     /// The entry point, if it is an ES module.
     pub main_module: RefCell<Option<Module>>,
 }
@@ -38,6 +40,9 @@ pub fn emit(vm: &Vm, event: &str, arguments: &[Value]) -> Completion<bool> {
 /// Gives an error to the `uncaughtException` listeners, or throws it again if there are none.
 #[cold]
 pub fn uncaught(vm: &Vm, exception: Exception, origin: Origin) -> Completion<()> {
+    if State::of(vm).lifecycle.is_error_offered.take() {
+        return Err(exception.rethrow());
+    }
     let origin = match origin {
         Origin::Exception => "uncaughtException",
         Origin::Rejection => "unhandledRejection",
@@ -52,6 +57,16 @@ pub fn uncaught(vm: &Vm, exception: Exception, origin: Origin) -> Completion<()>
         lifecycle.is_exiting.set(true);
     }
     if heard? { Ok(()) } else { Err(exception.rethrow()) }
+}
+
+/// Drains the ticks and microtasks between two callbacks that share a task of the loop.
+pub fn run_jobs_within_task(vm: &Vm) -> Completion<()> {
+    let state = State::of(vm);
+    state.event_loop.after_callback(vm, Ok(())).or_else(|thrown| {
+        let exception = thrown.into_exception()?;
+        state.lifecycle.is_error_offered.set(true);
+        Err(exception.rethrow())
+    })
 }
 
 /// Emits `exit`, once. Its listeners may change the code.

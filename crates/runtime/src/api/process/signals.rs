@@ -121,7 +121,9 @@ pub(super) fn watch_listeners(vm: &Vm, events: &Object) {
 
 fn listen(vm: &Vm, call: Call) -> Completion<Value> {
     let subscriptions = &State::of(vm).signals.0;
-    if let Some(signal) = named(call.arg(0)).filter(|signal| !subscriptions.borrow().contains_key(signal)) {
+    if let Some(signal) = named(call.arg(0)).filter(|signal| !subscriptions.borrow().contains_key(signal))
+        && !State::of(vm).threads.is_worker()
+    {
         catch(signal).during("uv_signal_start").map_err(|error| error.throw(vm))?;
         let mailbox = Arc::default();
         lock(&MAILBOXES).retain(|(_, mailbox)| mailbox.strong_count() > 0);

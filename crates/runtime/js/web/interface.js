@@ -1,0 +1,60 @@
+'use strict';
+// What the web's classes share: their shape, their printed form and their errors.
+
+const { codedTypeError, invalidType } = require('pancake:checks');
+
+/** The key under which an object keeps the state that its class's files share. */
+const CORE = Symbol('core');
+
+/**
+ * Gives a class the tag and the enumerable members of a web interface, and a form that prints these fields.
+ * @template {Function & { prototype: any }} Class
+ * @param {Class} Class @param {(self: Class['prototype']) => object} [describe]
+ */
+function defineInterface(Class, describe) {
+  const { name, prototype } = Class;
+  for (const key of Object.getOwnPropertyNames(prototype)) {
+    if (key !== 'constructor') Object.defineProperty(prototype, key, { enumerable: true });
+  }
+  Object.defineProperty(prototype, Symbol.toStringTag, { value: name, configurable: true });
+  if (!describe) return;
+  Object.defineProperty(prototype, Symbol.for('nodejs.util.inspect.custom'), {
+    configurable: true,
+    writable: true,
+    /** @param {number} depth @param {{ depth: number | null }} options @param {Function} inspect */
+    value(depth, options, inspect) {
+      if (depth < 0) return `[${name}]`;
+      return `${name} ${inspect(describe(this), { ...options, depth: options.depth === null ? null : depth })}`;
+    },
+  });
+}
+
+/** @template {object} Options @param {string} name @param {Options | null | undefined} value @returns {Partial<Options>} */
+function dictionary(name, value) {
+  if (value != null && Object(value) !== value) throw invalidType(name, 'of type object', value);
+  return value ?? {};
+}
+
+/** The bytes of a buffer or a view, not copied. @param {unknown} value */
+function bytesOf(value) {
+  if (ArrayBuffer.isView(value)) return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
+  return require('node:util/types').isAnyArrayBuffer(value) ? new Uint8Array(value) : undefined;
+}
+
+/** A copy that is no `Buffer`. @param {Uint8Array[]} chunks */
+function joinBytes(chunks) {
+  const bytes = new Uint8Array(chunks.reduce((length, chunk) => length + chunk.length, 0));
+  let offset = 0;
+  for (const chunk of chunks) {
+    bytes.set(chunk, offset);
+    offset += chunk.length;
+  }
+  return bytes;
+}
+
+/** @param {string} problem */
+const invalidState = (problem) => codedTypeError('ERR_INVALID_STATE', `Invalid state: ${problem}`);
+
+const illegalConstructor = () => codedTypeError('ERR_ILLEGAL_CONSTRUCTOR', 'Illegal constructor');
+
+module.exports = { CORE, bytesOf, defineInterface, dictionary, illegalConstructor, invalidState, joinBytes };
