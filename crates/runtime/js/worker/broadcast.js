@@ -52,7 +52,8 @@ class BroadcastChannel extends EventTarget {
 
   /** @param {string} type @param {Handler} handler */
   #setHandler(type, handler) {
-    if (!(type in this.#handlers)) this.addEventListener(type, (event) => this.#handlers[type]?.call(this, event));
+    if (!(type in this.#handlers))
+      this.addEventListener(type, (event) => this.#handlers[type]?.call(this, event));
     this.#handlers[type] = typeof handler === 'function' ? handler : null;
   }
 

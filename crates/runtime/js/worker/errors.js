@@ -3,7 +3,9 @@
 
 const { inspect, types } = require('node:util');
 
-/** @typedef {{ value: unknown, name?: string, properties?: [string, unknown][] }} Packed */
+/** @typedef {{ value: unknown, name?: string, kind?: number, properties?: [string, unknown][] }} Packed */
+
+const KINDS = [EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError, AggregateError];
 
 /** A copy, or else a description. @param {unknown} value */
 function portable(value) {
@@ -19,15 +21,23 @@ function pack(error) {
   const value = portable(error);
   if (!types.isNativeError(error) || typeof value === 'string') return { value };
   const properties = Object.entries(error).filter((entry) => typeof entry[1] !== 'function');
-  return { value, name: String(error.name), properties: properties.map(([key, it]) => [key, portable(it)]) };
+  const kind = KINDS.findIndex((Kind) => error instanceof Kind);
+  return {
+    value,
+    kind,
+    name: String(error.name),
+    properties: properties.map(([key, it]) => [key, portable(it)]),
+  };
 }
 
 /** @param {Packed} packed */
-function unpack({ value, name, properties = [] }) {
+function unpack({ value, kind = -1, name, properties = [] }) {
   if (!types.isNativeError(value)) return value;
+  if (kind >= 0) Object.setPrototypeOf(value, KINDS[kind].prototype);
   const open = { configurable: true, writable: true };
   if (value.name !== name) Object.defineProperty(value, 'name', { ...open, value: name });
-  for (const [key, it] of properties) Object.defineProperty(value, key, { ...open, enumerable: true, value: it });
+  for (const [key, it] of properties)
+    Object.defineProperty(value, key, { ...open, enumerable: true, value: it });
   return value;
 }
 

@@ -23,7 +23,10 @@ function locate(given, isCode) {
   if (!/^\.{0,2}\//.test(given)) {
     const hint = /^(file|data):/.test(given) ? ' Wrap URLs with `new URL`.' : '';
     const rule = "must be an absolute path or a relative path starting with './' or '../'.";
-    throw codedTypeError('ERR_WORKER_PATH', `The worker script or module filename ${rule}${hint} Received "${given}"`);
+    throw codedTypeError(
+      'ERR_WORKER_PATH',
+      `The worker script or module filename ${rule}${hint} Received "${given}"`,
+    );
   }
   return { kind: 'file', source: require('node:path').resolve(given) };
 }
@@ -31,12 +34,18 @@ function locate(given, isCode) {
 /** @param {WorkerOptions} options */
 function check({ argv, execArgv, env, resourceLimits }) {
   if (argv && !Array.isArray(argv)) throw invalidType('options.argv', 'an instance of Array', argv);
-  if (execArgv && !Array.isArray(execArgv)) throw invalidType('options.execArgv', 'an instance of Array', execArgv);
+  if (execArgv && !Array.isArray(execArgv))
+    throw invalidType('options.execArgv', 'an instance of Array', execArgv);
   if (/** @type {unknown} */ (env) === SHARE_ENV) throw unsupported('SHARE_ENV');
   if (env != null && typeof env !== 'object') {
-    throw invalidType('options.env', 'of type object or one of undefined, null, or worker_threads.SHARE_ENV', env);
+    throw invalidType(
+      'options.env',
+      'of type object or one of undefined, null, or worker_threads.SHARE_ENV',
+      env,
+    );
   }
-  if (Object.values(resourceLimits ?? {}).some(Number.isFinite)) throw unsupported('resourceLimits for workers');
+  if (Object.values(resourceLimits ?? {}).some(Number.isFinite))
+    throw unsupported('resourceLimits for workers');
 }
 
 /** A chunk is done with when the worker asks for the next. @param {MessagePort} port */
@@ -79,11 +88,18 @@ class Worker extends EventEmitter {
       {
         argv: [process.execPath, script, ...(options.argv ?? [])],
         execArgv: options.execArgv ?? process.execArgv,
-        env: options.env ?? process.env,
+        env: Object(options.env ?? process.env),
         stdout: Boolean(options.stdout),
         stderr: Boolean(options.stderr),
       },
-      { ...entry, name: this.#name, workerData: options.workerData, environmentData, parentPort, stdin: input?.port2 },
+      {
+        ...entry,
+        name: this.#name,
+        workerData: options.workerData,
+        environmentData,
+        parentPort,
+        stdin: input?.port2,
+      },
       [parentPort, ...(input ? [input.port2] : []), ...(options.transferList ?? [])],
     );
     this.#stdin = input ? openInput(input.port1) : null;
@@ -94,7 +110,10 @@ class Worker extends EventEmitter {
     // Messages wait in the port until somebody listens for them.
     const forward = (/** @type {unknown} */ message) => this.#onMessage(message);
     this.on('newListener', (name) => name === 'message' && port1.on(name, forward));
-    this.on('removeListener', (name) => name === 'message' && !this.listenerCount(name) && port1.off(name, forward));
+    this.on(
+      'removeListener',
+      (name) => name === 'message' && !this.listenerCount(name) && port1.off(name, forward),
+    );
     process.nextTick(() => process.emit('worker', /** @type {any} */ (this)));
   }
 
@@ -122,7 +141,7 @@ class Worker extends EventEmitter {
   }
 
   #deliverWaiting() {
-    for (let next; (next = binding.receiveMessageOnPort(this.#port)); ) this.emit('message', next.message);
+    for (let next; (next = binding.receiveMessageOnPort(this.#port));) this.emit('message', next.message);
   }
 
   #onExit() {

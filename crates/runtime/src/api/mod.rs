@@ -4,6 +4,8 @@ pub mod assert;
 pub mod async_hooks;
 pub mod buffer;
 pub mod checks;
+#[cfg(unix)]
+pub mod child_process;
 pub mod class;
 pub mod clone;
 pub mod crypto;
@@ -65,6 +67,9 @@ pub fn install(vm: &Vm) {
     if state.options.test262_host {
         realm.define_members(&global, test262::GLOBALS);
     }
+    // If this fails, the program finds no `process.send`, as if it had not been forked.
+    #[cfg(unix)]
+    let _ = child_process::connect_to_parent(vm).map_err(|thrown| thrown.into_failure());
 }
 
 /// Unlike the language's own methods, most of Node's are enumerable.

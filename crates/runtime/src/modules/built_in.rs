@@ -61,6 +61,8 @@ static LAYERED: &[(&str, &str)] = &[
     #[cfg(feature = "network")]
     ("tls", "tls/index"),
     ("stream/web", "web/index"),
+    #[cfg(unix)]
+    ("child_process", "child_process/index"),
     ("worker_threads", "worker/index"),
     // One row for each module.
 ];

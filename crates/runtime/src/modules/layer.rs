@@ -30,6 +30,8 @@ static BINDINGS: &[(&str, &Intrinsic)] = &[
     #[cfg(all(unix, feature = "network"))]
     ("pancake:tls", &crate::tls::BINDING),
     ("pancake:web", &api::web::BINDING),
+    #[cfg(unix)]
+    ("pancake:child_process", &api::child_process::BINDING),
     ("pancake:worker", &api::worker::BINDING),
     // One row for each binding.
 ];

@@ -10,7 +10,9 @@ mod write;
 use std::sync::Arc;
 
 use pancake_builtins::fundamental::error;
-use pancake_eval::{Bytes, Call, Completion, ElementType, Intrinsic, JsString, Thrown, Units, Value, Vm, key};
+use pancake_eval::{
+    Bytes, Call, Completion, ElementType, Intrinsic, JsString, Thrown, Units, Value, Vm, key,
+};
 
 use super::dom_exception::throw_dom_exception;
 use super::event_target::channel::End;

@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{ERRORS, Message, Token, marks};
 use crate::api::dom_exception::name_and_message;
 use crate::api::event_target::port::{Port, take_end};
+use crate::api::process::environment::is_environment;
 
 impl Message {
     /// The buffers and ports in `transfer` are detached, but only if all went well.
@@ -106,13 +107,16 @@ impl Writer<'_> {
         } else if object.is_error() {
             self.error(object)
         } else if Port::of(value).is_some() {
-            Err(Message::refuse(vm, "Object that needs transfer was found in message but not listed in transferList"))
+            Err(Message::refuse(
+                vm,
+                "Object that needs transfer was found in message but not listed in transferList",
+            ))
         } else if let Some(parts) = marks::substitute(vm, value) {
             match parts.is_object() {
                 true => self.parts(Token::Blob, &[parts]),
                 false => Err(Message::refuse(vm, "Cannot clone object of unsupported type.")),
             }
-        } else if object.is_callable() || object.any_payload().is_some() {
+        } else if object.is_callable() || (object.any_payload().is_some() && !is_environment(object)) {
             Err(self.refuse(value))
         } else {
             let length = object.is_array().then(|| vm.length_of_array_like(object)).transpose()?;

@@ -7,7 +7,7 @@ use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use pancake_eval::{
-    Attributes, Call, Completion, Field, Intrinsic, Member, Object, Value, Vm, key, trace_fields,
+    Attributes, Call, Completion, Field, Intrinsic, Member, Object, Value, Vm, WellKnown, key, trace_fields,
 };
 use rustc_hash::FxHashMap;
 
@@ -200,7 +200,7 @@ fn deliver(vm: &Vm, this: &Value) -> Completion<()> {
 fn post_message(vm: &Vm, call: Call) -> Completion<Value> {
     let port = parts(vm, call.this())?.1;
     require_arguments(vm, call, &["value"])?;
-    let is_list = call.arg(1).is_object() && vm.get_method(call.arg(1), key!("@@iterator"))?.is_some();
+    let is_list = call.arg(1).is_object() && vm.get_method(call.arg(1), WellKnown::Iterator.key())?.is_some();
     let list = if is_list { call.arg(1).clone() } else { option(vm, call.arg(1), key!("transfer"))? };
     let transfer = transfer_list(vm, &list)?;
     if transfer.iter().any(|item| item.as_object() == call.this().as_object()) {

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use nix::errno::Errno;
 use nix::fcntl::OFlag;
 use nix::sys::stat::Mode;
-use pancake_eval::{Completion, Value};
+use pancake_eval::{Completion, Value, Vm};
 use rustc_hash::FxHashMap;
 
 use super::file_handle;
@@ -25,6 +25,18 @@ use crate::{State, StreamId};
 
 #[derive(Default)]
 pub struct Descriptors(RefCell<FxHashMap<i32, (Arc<File>, StreamId)>>);
+
+impl Descriptors {
+    pub fn find(&self, vm: &Vm, number: i32) -> Option<(Arc<File>, StreamId)> {
+        let mut table = self.0.borrow_mut();
+        if !table.contains_key(&number)
+            && let Some(file) = standard_stream(number)
+        {
+            table.insert(number, (Arc::new(file), State::of(vm).event_loop.new_stream()));
+        }
+        table.get(&number).cloned()
+    }
+}
 
 /// A descriptor that a call names. It may not be open, which the call's work reports.
 pub struct Descriptor {
@@ -40,13 +52,7 @@ impl Descriptor {
             Some(number) => number,
             None => require_integer(vm, "fd", &request.arg(0), 0..=i32::MAX.into())? as i32,
         };
-        let mut table = state.descriptors.0.borrow_mut();
-        if !table.contains_key(&number)
-            && let Some(file) = standard_stream(number)
-        {
-            table.insert(number, (Arc::new(file), state.event_loop.new_stream()));
-        }
-        let (file, stream) = table.get(&number).cloned().unzip();
+        let (file, stream) = state.descriptors.find(vm, number).unzip();
         request.stream = stream;
         Ok(Descriptor { number, file })
     }

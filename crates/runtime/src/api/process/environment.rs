@@ -40,13 +40,21 @@ pub fn variable(vm: &Vm, name: &str) -> Option<String> {
 /// The variables of an object such as `process.env`. Those that are `undefined` are left out.
 pub fn pairs(vm: &Vm, variables: &Value) -> Completion<Vec<(String, String)>> {
     let mut pairs = Vec::new();
-    vm.for_each_enumerable(&vm.to_object(variables)?, |key| !key.is_symbol(), |key, value| {
-        if !value.is_undefined() {
-            pairs.push((vm.to_string(&key.to_value())?.to_string(), vm.to_string(&value)?.to_string()));
-        }
-        Ok(())
-    })?;
+    vm.for_each_enumerable(
+        &vm.to_object(variables)?,
+        |key| !key.is_symbol(),
+        |key, value| {
+            if !value.is_undefined() {
+                pairs.push((vm.to_string(&key.to_value())?.to_string(), vm.to_string(&value)?.to_string()));
+            }
+            Ok(())
+        },
+    )?;
     Ok(pairs)
+}
+
+pub fn is_environment(object: &Object) -> bool {
+    object.payload::<Environment>().is_some()
 }
 
 impl Payload for Environment {

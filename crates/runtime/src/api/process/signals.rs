@@ -143,21 +143,26 @@ fn ignore(vm: &Vm, call: Call) -> Completion<Value> {
     Ok(Value::UNDEFINED)
 }
 
+/// A name or a number. `None` is signal 0, which only asks whether the process is there.
+pub fn signal_or_probe(vm: &Vm, given: &Value) -> Completion<Option<Signal>> {
+    Ok(match given.as_int() {
+        Some(0) => None,
+        Some(number) if let Ok(signal) = Signal::try_from(number) => Some(signal),
+        None if given.is_nullish() => Some(Signal::SIGTERM),
+        _ => Some(named(given).ok_or_else(|| {
+            let name = given.as_string().map_or_else(|| vm.describe(given), ToString::to_string);
+            throw_coded(vm, ErrorKind::Type, "ERR_UNKNOWN_SIGNAL", format!("Unknown signal: {name}"))
+        })?),
+    })
+}
+
 pub(super) fn kill(vm: &Vm, call: Call) -> Completion<Value> {
     let id = match call.arg(0).as_string() {
         Some(text) if !text.is_empty() => vm.to_number(call.arg(0))?.into(),
         _ => call.arg(0).clone(),
     };
     let id = Pid::from_raw(require_integer(vm, "pid", &id, i32::MIN.into()..=i32::MAX.into())? as i32);
-    let signal = match call.arg(1).as_int() {
-        Some(0) => None,
-        Some(number) if let Ok(signal) = Signal::try_from(number) => Some(signal),
-        None if call.arg(1).is_nullish() => Some(Signal::SIGTERM),
-        _ => Some(named(call.arg(1)).ok_or_else(|| {
-            let name = call.arg(1).as_string().map_or_else(|| vm.describe(call.arg(1)), ToString::to_string);
-            throw_coded(vm, ErrorKind::Type, "ERR_UNKNOWN_SIGNAL", format!("Unknown signal: {name}"))
-        })?),
-    };
+    let signal = signal_or_probe(vm, call.arg(1))?;
     State::of(vm).flush(vm)?;
     // Through the receiving thread, the program would run on for a while first.
     if let Some(signal) = signal.filter(|_| id == Pid::this() && lock(&RECEIVER).is_some()) {

@@ -50,7 +50,8 @@ impl Switch {
 
     fn connect(&self, vm: &Vm) -> Completion<()> {
         let event_loop = &State::of(vm).event_loop;
-        let alarm = event_loop.begin_operation(vm, "worker.terminate", |vm, ()| Err(vm.stop(Stop::Interrupted)))?;
+        let alarm =
+            event_loop.begin_operation(vm, "worker.terminate", |vm, ()| Err(vm.stop(Stop::Interrupted)))?;
         event_loop.unreference(&alarm);
         let mut status = lock(&self.0);
         if matches!(*status, Status::Stopped) {
@@ -87,7 +88,8 @@ fn child_options(vm: &Vm, given: &Value, parent: Address) -> Completion<impl FnO
     let (inherited, get) = (&State::of(vm).options, |key| vm.get_from_value(given, key));
     let is_taken = [get(key!("stdout"))?.to_boolean(), get(key!("stderr"))?.to_boolean()];
     let output = Arc::new(Diverted { rest: inherited.output.clone(), is_taken, parent });
-    let (arguments, runtime_arguments) = (texts(vm, &get(key!("argv"))?)?, texts(vm, &get(key!("execArgv"))?)?);
+    let (arguments, runtime_arguments) =
+        (texts(vm, &get(key!("argv"))?)?, texts(vm, &get(key!("execArgv"))?)?);
     let environment = environment::pairs(vm, &get(key!("env"))?)?;
     let expose_gc = inherited.expose_gc;
     Ok(move || Options { output, arguments, runtime_arguments, environment, expose_gc, ..Options::default() })
@@ -114,7 +116,12 @@ pub fn start(vm: &Vm, call: Call) -> Completion<Value> {
     let worker = Worker { id, family, switch, parent: to_parent };
     let thread = std::thread::Builder::new().name(format!("worker {id}")).stack_size(STACK_SIZE);
     thread.spawn(move || worker.run(options(), setup)).map_err(|error| {
-        throw_coded(vm, ErrorKind::Error, "ERR_WORKER_INIT_FAILED", format!("Worker initialization failure: {error}"))
+        throw_coded(
+            vm,
+            ErrorKind::Error,
+            "ERR_WORKER_INIT_FAILED",
+            format!("Worker initialization failure: {error}"),
+        )
     })?;
     Ok(record(vm, [("id", id.into()), ("reports", Port::create(vm, reports)), ("stop", stop.into())]).into())
 }
