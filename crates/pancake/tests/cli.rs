@@ -120,7 +120,9 @@ fn a_closed_pipe_ends_the_program_quietly() {
 #[test]
 fn a_global_that_only_node_has_is_named_as_missing() {
     assert!(
-        file(b"new WebSocket('')").stderr.contains("Pancake does not have WebSocket. See docs/node-compatibility.md")
+        file(b"new WebSocket('')")
+            .stderr
+            .contains("Pancake does not have WebSocket. See docs/node-compatibility.md")
     );
     assert!(!file(b"WebSockets").stderr.contains("Pancake does not have"));
 }

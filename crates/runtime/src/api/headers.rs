@@ -66,7 +66,8 @@ pub const INTERNALS: &[Member] = &[
         Ok(Headers { fields: fields.clone(), is_fixed: *is_fixed, ..Headers::default() }.into_value(vm))
     }),
     method("headerList", 1, |vm, call| {
-        let pair = |field: &HeaderField| vm.new_array([field.name.as_str().into(), field.combined().into()]).into();
+        let pair =
+            |field: &HeaderField| vm.new_array([field.name.as_str().into(), field.combined().into()]).into();
         Ok(vm.new_array(given(vm, call)?.fields.borrow().values().map(pair).collect::<Vec<Value>>()).into())
     }),
     method("isToken", 1, |vm, call| Ok(is_token(&text(vm, call, 0)?).into())),
@@ -174,7 +175,8 @@ fn byte_string(vm: &Vm, value: &Value) -> Completion<String> {
 
 /// <https://www.rfc-editor.org/rfc/rfc9110#name-tokens>
 fn is_token(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte))
+    !text.is_empty()
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte))
 }
 
 fn header_name(vm: &Vm, action: &str, value: &Value) -> Completion<String> {

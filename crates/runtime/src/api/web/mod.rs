@@ -54,8 +54,10 @@ fn optional(text: Option<&str>) -> Value {
 
 fn parse_media_type(vm: &Vm, call: Call) -> Completion<Value> {
     let Ok(mime) = text(vm, call, 0)?.parse::<Mime>() else { return Ok(Value::UNDEFINED) };
-    let (essence, boundary) = (format!("{}/{}", mime.type_, mime.subtype), optional(mime.get_parameter("boundary")));
-    Ok(record(vm, [("text", mime.to_string().into()), ("essence", essence.into()), ("boundary", boundary)]).into())
+    let (essence, boundary) =
+        (format!("{}/{}", mime.type_, mime.subtype), optional(mime.get_parameter("boundary")));
+    Ok(record(vm, [("text", mime.to_string().into()), ("essence", essence.into()), ("boundary", boundary)])
+        .into())
 }
 
 fn read_data_url(vm: &Vm, call: Call) -> Completion<Value> {
@@ -72,7 +74,8 @@ fn split_multipart(vm: &Vm, call: Call) -> Completion<Value> {
     let parts = parts.into_iter().map(|part| {
         let (filename, kind) = (optional(part.filename.as_deref()), optional(part.media_type.as_deref()));
         let body = new_buffer(vm, part.body)?.into();
-        Ok(record(vm, [("name", part.name.into()), ("filename", filename), ("type", kind), ("body", body)]).into())
+        Ok(record(vm, [("name", part.name.into()), ("filename", filename), ("type", kind), ("body", body)])
+            .into())
     });
     Ok(vm.new_array(parts.collect::<Completion<Vec<Value>>>()?).into())
 }

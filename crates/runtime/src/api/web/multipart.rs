@@ -38,7 +38,9 @@ fn read_part(bytes: &[u8]) -> Option<Part<'_>> {
                     "name" => name = Some(unescape(value)),
                     "filename" => filename = filename.or_else(|| Some(unescape(value))),
                     "filename*" => {
-                        filename = Some(percent_decode_str(value.splitn(3, '\'').last()?).decode_utf8_lossy().into());
+                        filename = Some(
+                            percent_decode_str(value.splitn(3, '\'').last()?).decode_utf8_lossy().into(),
+                        );
                     }
                     _ => {}
                 }
