@@ -35,7 +35,9 @@ class Body {
     if (this.stream) return this.stream;
     const chunks = (this.chunks ?? []).values();
     const download = this.#isTaken ? null : this.download;
-    const stream = require('../web/readable.js').byteStream(download ?? { next: () => chunks.next().value ?? null });
+    const stream = require('../web/readable.js').byteStream(
+      download ?? { next: () => chunks.next().value ?? null },
+    );
     download?.claim((error) => stream[CORE].fail(error));
     if (this.#isTaken) stream.getReader().cancel();
     return (this.stream = stream);
@@ -74,7 +76,7 @@ class Body {
 async function drain(stream) {
   const reader = new (require('../web/readable.js').ReadableStreamDefaultReader)(stream);
   const chunks = [];
-  for (let next; !(next = await reader.read()).done; ) {
+  for (let next; !(next = await reader.read()).done;) {
     if (!(next.value instanceof Uint8Array)) throw new TypeError('Received non-Uint8Array chunk');
     chunks.push(next.value);
   }
@@ -111,7 +113,9 @@ function extractBody(value) {
   }
   const { FormData, encodeMultipart } = require('../web/form_data.js');
   const blob = value instanceof FormData ? encodeMultipart(value) : value;
-  return blob instanceof require('../web/blob.js').Blob ? wholeBody(blob[CORE].chunks, blob.type) : extractBody(`${value}`);
+  return blob instanceof require('../web/blob.js').Blob
+    ? wholeBody(blob[CORE].chunks, blob.type)
+    : extractBody(`${value}`);
 }
 
 /** @param {Uint8Array[]} chunks */
@@ -161,7 +165,9 @@ class BodyReaders {
     const type = mediaTypeOf(this.headers);
     if (type?.essence === 'multipart/form-data') return decodeMultipart(joinBytes(chunks), type.boundary);
     if (type?.essence !== 'application/x-www-form-urlencoded') {
-      throw new TypeError('Content-Type was not one of "multipart/form-data" or "application/x-www-form-urlencoded".');
+      throw new TypeError(
+        'Content-Type was not one of "multipart/form-data" or "application/x-www-form-urlencoded".',
+      );
     }
     const form = new FormData();
     for (const [name, value] of new URLSearchParams(decode(chunks))) form.append(name, value);

@@ -127,9 +127,14 @@ const MOST_CODINGS = 5;
 
 /** Undoes a `Content-Encoding`, unless some of it is unknown. @param {Readable} stream @param {string} header @param {(error: Error) => void} fail */
 function decompress(stream, header, fail) {
-  const codings = header.toLowerCase().split(',').map((coding) => coding.trim());
+  const codings = header
+    .toLowerCase()
+    .split(',')
+    .map((coding) => coding.trim());
   if (codings.length > MOST_CODINGS) {
-    throw new Error(`too many content-encodings in response: ${codings.length}, maximum allowed is ${MOST_CODINGS}`);
+    throw new Error(
+      `too many content-encodings in response: ${codings.length}, maximum allowed is ${MOST_CODINGS}`,
+    );
   }
   if (!codings.every((coding) => ['gzip', 'x-gzip', 'deflate', 'br'].includes(coding))) return stream;
   return codings.reduceRight((input, coding) => decode(input, coding, fail), stream);

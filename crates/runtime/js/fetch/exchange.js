@@ -20,10 +20,15 @@ function clientFor(protocol) {
 }
 
 /** Programs tell the causes of a failed `fetch` apart by Node's names and codes. @param {string} name @param {string} code @param {string} message */
-const clientError = (name, code, message) => Object.assign(new Error(message), { name, code: `UND_ERR_${code}` });
+const clientError = (name, code, message) =>
+  Object.assign(new Error(message), { name, code: `UND_ERR_${code}` });
 
 const lengthMismatch = () =>
-  clientError('RequestContentLengthMismatchError', 'REQ_CONTENT_LENGTH_MISMATCH', 'Request body length does not match content-length header');
+  clientError(
+    'RequestContentLengthMismatchError',
+    'REQ_CONTENT_LENGTH_MISMATCH',
+    'Request body length does not match content-length header',
+  );
 
 /** @param {Fetch.Request} request */
 function headersFor({ url, method, headers, body, settings }) {
@@ -42,8 +47,11 @@ function headersFor({ url, method, headers, body, settings }) {
   if (!headers?.has('accept-language')) fields['accept-language'] = '*';
   if (`${referrer}`.startsWith('http') && referrerPolicy !== 'no-referrer' && !headers?.has('referer')) {
     const { origin, pathname, search, protocol } = new URL(`${referrer}`);
-    const isWhole = referrerPolicy === 'unsafe-url' || (origin === url.origin && !/^(strict-)?origin$/.test(`${referrerPolicy}`));
-    const isWithheld = (protocol === 'https:' && url.protocol === 'http:') || referrerPolicy === 'same-origin';
+    const isWhole =
+      referrerPolicy === 'unsafe-url' ||
+      (origin === url.origin && !/^(strict-)?origin$/.test(`${referrerPolicy}`));
+    const isWithheld =
+      (protocol === 'https:' && url.protocol === 'http:') || referrerPolicy === 'same-origin';
     if (isWhole || !isWithheld) fields.referer = isWhole ? origin + pathname + search : `${origin}/`;
   }
   fields['sec-fetch-mode'] = `${mode}`;
@@ -53,13 +61,15 @@ function headersFor({ url, method, headers, body, settings }) {
   if ((isFresh || cache === 'no-cache') && !headers?.has('cache-control')) {
     fields['cache-control'] = isFresh ? 'no-cache' : 'max-age=0';
   }
-  if (!headers?.has('accept-encoding')) fields['accept-encoding'] = headers?.has('range') ? 'identity' : 'gzip, deflate';
+  if (!headers?.has('accept-encoding'))
+    fields['accept-encoding'] = headers?.has('range') ? 'identity' : 'gzip, deflate';
   const stated = body && headers?.get('content-length');
   if (body?.chunks) {
     fields['content-length'] = body.chunks.reduce((length, chunk) => length + chunk.length, 0);
     if (stated && Number(stated) !== fields['content-length']) throw lengthMismatch();
   } else if (stated) {
-    if (!/^\d+$/.test(stated)) throw clientError('InvalidArgumentError', 'INVALID_ARG', 'invalid content-length header');
+    if (!/^\d+$/.test(stated))
+      throw clientError('InvalidArgumentError', 'INVALID_ARG', 'invalid content-length header');
     fields['content-length'] = Number(stated);
   } else if (body) {
     fields['transfer-encoding'] = 'chunked';
@@ -79,11 +89,12 @@ async function upload(body, outgoing, length) {
     reader.cancel().catch(() => {});
     resume();
   });
-  for (let next; !(next = await reader.read()).done; ) {
+  for (let next; !(next = await reader.read()).done;) {
     const chunk = typeof next.value === 'string' ? Buffer.from(next.value) : next.value;
     // A byte too many would be read as the start of another request.
     if ((sent += chunk?.length) > (length ?? Infinity)) throw lengthMismatch();
-    if (!outgoing.write(chunk) && !outgoing.destroyed) await new Promise((resolve) => (resume = () => resolve(undefined)));
+    if (!outgoing.write(chunk) && !outgoing.destroyed)
+      await new Promise((resolve) => (resume = () => resolve(undefined)));
   }
   if (sent < (length ?? 0)) throw lengthMismatch();
   outgoing.end();
@@ -105,7 +116,9 @@ function send(request, onUploadError) {
     timeout: PATIENCE,
   });
   if (body && !body.chunks) {
-    upload(body, outgoing, /** @type {number | undefined} */ (headers['content-length'])).catch(onUploadError);
+    upload(body, outgoing, /** @type {number | undefined} */ (headers['content-length'])).catch(
+      onUploadError,
+    );
   } else {
     const chunks = body?.chunks ?? [];
     for (let index = 0; index < chunks.length - 1; index++) outgoing.write(chunks[index]);

@@ -12,7 +12,13 @@ const { BODILESS, REDIRECTS, wrapResponse } = require('./response.js');
 
 const MOST_REDIRECTS = 20;
 const CREDENTIALS = ['authorization', 'cookie', 'proxy-authorization'];
-const ABOUT_BODY = ['content-encoding', 'content-language', 'content-location', 'content-type', 'content-length'];
+const ABOUT_BODY = [
+  'content-encoding',
+  'content-language',
+  'content-location',
+  'content-type',
+  'content-length',
+];
 
 /** Those of other protocols, whose servers might take a request for commands: <https://fetch.spec.whatwg.org/#port-blocking> */
 const BAD_PORTS = new Set(
@@ -52,7 +58,8 @@ class Fetching {
     if (signal) {
       // Many requests may share a signal, and that is no leak.
       const events = require('node:events');
-      if (signal instanceof AbortSignal && events.getMaxListeners(signal) === events.defaultMaxListeners) events.setMaxListeners(0, signal);
+      if (signal instanceof AbortSignal && events.getMaxListeners(signal) === events.defaultMaxListeners)
+        events.setMaxListeners(0, signal);
       signal.addEventListener('abort', this);
     }
     this.#attempt(() => this.#send());
@@ -96,15 +103,20 @@ class Fetching {
   #send() {
     const { url } = this.#request;
     if (url.protocol === 'data:') return this.#answerFromUrl();
-    if (!isHttp(url)) throw new Error(url.protocol === 'file:' ? 'not implemented... yet...' : 'unknown scheme');
+    if (!isHttp(url))
+      throw new Error(url.protocol === 'file:' ? 'not implemented... yet...' : 'unknown scheme');
     if (BAD_PORTS.has(url.port)) throw new Error('bad port');
     const fail = (/** @type {unknown} */ error) => void (this.#outgoing === outgoing && this.#fail(error));
     const outgoing = (this.#outgoing = send(this.#request, fail));
     outgoing.on('error', fail);
-    outgoing.on('response', (incoming) => this.#attempt(() => this.#receive(incoming.on('error', fail), fail)));
+    outgoing.on('response', (incoming) =>
+      this.#attempt(() => this.#receive(incoming.on('error', fail), fail)),
+    );
     outgoing.on('timeout', () => {
-      if (!this.#download) fail(clientError('HeadersTimeoutError', 'HEADERS_TIMEOUT', 'Headers Timeout Error'));
-      else if (!this.#download.isWaitingForReader) fail(clientError('BodyTimeoutError', 'BODY_TIMEOUT', 'Body Timeout Error'));
+      if (!this.#download)
+        fail(clientError('HeadersTimeoutError', 'HEADERS_TIMEOUT', 'Headers Timeout Error'));
+      else if (!this.#download.isWaitingForReader)
+        fail(clientError('BodyTimeoutError', 'BODY_TIMEOUT', 'Body Timeout Error'));
     });
   }
 
@@ -141,7 +153,15 @@ class Fetching {
   #answer(status, statusText, headers, body) {
     const { url, settings } = this.#request;
     const redirected = this.#redirects > 0;
-    const response = wrapResponse({ type: 'basic', url: withoutFragment(url), redirected, status, statusText, headers, body });
+    const response = wrapResponse({
+      type: 'basic',
+      url: withoutFragment(url),
+      redirected,
+      status,
+      statusText,
+      headers,
+      body,
+    });
     const resolve = this.#resolve;
     // The connection leads here, and must not keep the response from being collected.
     const reject = this.#reject;
@@ -157,7 +177,8 @@ class Fetching {
     if (!isHttp(url)) throw new Error('URL scheme must be a HTTP(S) scheme');
     if (this.#redirects++ === MOST_REDIRECTS) throw new Error('redirect count exceeded');
     if (url.username || url.password) throw new Error('cross origin not allowed for request mode "cors"');
-    if (status !== 303 && request.body && !request.body.chunks) throw new Error('a streamed body cannot be sent again');
+    if (status !== 303 && request.body && !request.body.chunks)
+      throw new Error('a streamed body cannot be sent again');
     if (status === 303 ? request.method !== 'HEAD' : status < 303 && request.method === 'POST') {
       Object.assign(request, { method: 'GET', body: null });
       for (const name of ABOUT_BODY) request.headers?.delete(name);
@@ -175,7 +196,10 @@ class Fetching {
 /** <https://w3c.github.io/webappsec-subresource-integrity/#does-response-match-metadatalist> @param {string} integrity @param {Fetch.Body | undefined} body */
 async function verify(integrity, body) {
   const digests = [...integrity.matchAll(/\b(sha(?:256|384|512))-([\w+/-]*)/gi)];
-  const strongest = digests.map(([, name]) => name.toLowerCase()).sort().at(-1);
+  const strongest = digests
+    .map(([, name]) => name.toLowerCase())
+    .sort()
+    .at(-1);
   if (!strongest) return;
   const hash = require('node:crypto').createHash(strongest);
   for (const chunk of (await body?.readAll()) ?? []) hash.update(chunk);

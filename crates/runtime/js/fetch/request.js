@@ -3,7 +3,7 @@
 
 const { unsupported } = require('pancake:checks');
 const { copyHeaders, isToken } = require('pancake:web');
-const { CORE, dictionary } = require('../web/interface.js');
+const { CORE, UNSET, dictionary } = require('../web/interface.js');
 const { defineMessage, extractBody } = require('./body.js');
 
 /** The options that are one of a few words. The first is the usual one. @type {Record<string, string[]>} */
@@ -39,7 +39,8 @@ function readMethod(given) {
   const method = `${given}`;
   const upper = method.toUpperCase();
   if (!isToken(method)) throw new TypeError(`'${method}' is not a valid HTTP method.`);
-  if (['CONNECT', 'TRACE', 'TRACK'].includes(upper)) throw new TypeError(`'${method}' HTTP method is unsupported.`);
+  if (['CONNECT', 'TRACE', 'TRACK'].includes(upper))
+    throw new TypeError(`'${method}' HTTP method is unsupported.`);
   return ['GET', 'POST', 'PUT', 'DELETE', 'HEAD', 'OPTIONS'].includes(upper) ? upper : method;
 }
 
@@ -48,7 +49,9 @@ function readSetting(name, given) {
   if (name === 'keepalive') return Boolean(given);
   const word = `${given}`;
   if (CHOICES[name]?.includes(word) === false) {
-    throw new TypeError(`Request constructor: ${word} is not an accepted type. Expected one of ${CHOICES[name].join(', ')}.`);
+    throw new TypeError(
+      `Request constructor: ${word} is not an accepted type. Expected one of ${CHOICES[name].join(', ')}.`,
+    );
   }
   return name === 'referrer' && word !== '' ? parseUrl(word).href : word;
 }
@@ -58,7 +61,8 @@ function applyOptions(request, init) {
   const { method, headers, signal, body, dispatcher } = init;
   if (dispatcher != null) throw unsupported('dispatchers for fetch');
   for (const name of SETTINGS) {
-    if (init[name] !== undefined) request.settings = { ...request.settings, [name]: readSetting(name, init[name]) };
+    if (init[name] !== undefined)
+      request.settings = { ...request.settings, [name]: readSetting(name, init[name]) };
   }
   if (method !== undefined) request.method = readMethod(method);
   if (headers !== undefined) request.headers = new Headers(headers);
@@ -91,7 +95,8 @@ function readRequest(input, init) {
     throw new TypeError('Request with GET/HEAD method cannot have body.');
   }
   if (request.body && request.body === model?.body) {
-    if (request.body.isUnusable) throw new TypeError('Cannot construct a Request with a Request object that has already been used.');
+    if (request.body.isUnusable)
+      throw new TypeError('Cannot construct a Request with a Request object that has already been used.');
     request.body = request.body.take();
   }
   return request;
@@ -99,7 +104,7 @@ function readRequest(input, init) {
 
 class Request {
   /** @type {Fetch.Request} */
-  [CORE];
+  [CORE] = UNSET;
   /** @type {AbortSignal | undefined} */
   #signal;
 
@@ -121,7 +126,8 @@ class Request {
   }
 
   get signal() {
-    return (this.#signal ??= AbortSignal.any(this[CORE].signal ? [this[CORE].signal] : []));
+    const { signal } = this[CORE];
+    return (this.#signal ??= AbortSignal.any(signal ? [signal] : []));
   }
 
   get destination() {

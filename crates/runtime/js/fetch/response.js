@@ -2,7 +2,7 @@
 // `Response`: <https://fetch.spec.whatwg.org/#response-class>
 
 const { copyHeaders, fixedHeaders } = require('pancake:web');
-const { CORE, dictionary } = require('../web/interface.js');
+const { CORE, UNSET, dictionary } = require('../web/interface.js');
 const { defineMessage, extractBody, wholeBody } = require('./body.js');
 const { parseUrl } = require('./request.js');
 
@@ -30,15 +30,22 @@ function initialize(response, init, body) {
 }
 
 /** @returns {Fetch.Response} */
-const blank = () => ({ type: 'default', url: '', redirected: false, status: 0, statusText: '', headers: [], body: null });
+const blank = () => ({
+  type: 'default',
+  url: '',
+  redirected: false,
+  status: 0,
+  statusText: '',
+  headers: [],
+  body: null,
+});
 
 /** @param {Fetch.Response} state */
 const wrapResponse = (state) => new Response(CORE, /** @type {Init} */ (state));
 
 class Response {
   /** @type {Fetch.Response} */
-  [CORE];
-
+  [CORE] = UNSET;
   /** @param {unknown} [body] @param {Init} [init] */
   constructor(body = null, init = undefined) {
     if (body === CORE) this[CORE] = /** @type {Fetch.Response} */ (init);

@@ -17,11 +17,18 @@ declare module 'pancake:web' {
 }
 
 declare namespace Web {
+  const queuing: typeof import('../web/queuing.js');
+  type Queue<Item> = InstanceType<typeof queuing.Queue<Item>>;
   type Strategy = { highWaterMark?: number; size?: (chunk: any) => number };
   /** A strategy that has been checked. */
   type Measure = Strategy & { highWaterMark: number };
   type Step = (...args: unknown[]) => Promise<unknown>;
-  type PipeOptions = { preventAbort?: boolean; preventCancel?: boolean; preventClose?: boolean; signal?: AbortSignal };
+  type PipeOptions = {
+    preventAbort?: boolean;
+    preventCancel?: boolean;
+    preventClose?: boolean;
+    signal?: AbortSignal;
+  };
 
   /** A read that waits. One of these is called, once. */
   interface Read {

@@ -28,11 +28,17 @@ function readableToWeb(stream, options, translate = (error) => error) {
   const { readableObjectMode: holdsObjects, readableHighWaterMark: highWaterMark } = stream;
   const size = holdsObjects || type ? undefined : (/** @type {ArrayLike<unknown>} */ chunk) => chunk.length;
   const web = new ReadableStream(
-    { type, pull: () => void stream.resume(), cancel: (/** @type {Error} */ reason) => void stream.destroy(reason ?? abortError()) },
+    {
+      type,
+      pull: () => void stream.resume(),
+      cancel: (/** @type {Error} */ reason) => void stream.destroy(reason ?? abortError()),
+    },
     strategy ?? { highWaterMark, size },
   );
   const source = web[CORE];
-  finished(stream.pause(), { writable: false }, (error) => (error ? source.fail(translate(usualError(error))) : source.end()));
+  finished(stream.pause(), { writable: false }, (error) =>
+    error ? source.fail(translate(usualError(error))) : source.end(),
+  );
   stream.on('data', (chunk) => {
     source.enqueue(!holdsObjects && Buffer.isBuffer(chunk) ? new Uint8Array(chunk) : chunk);
     if (!source.wantsChunks) stream.pause();
@@ -53,7 +59,9 @@ function writableToWeb(stream, translate = (error) => error) {
       /** @param {unknown} chunk */
       write(chunk) {
         try {
-          return stream.write(stream.writableObjectMode ? chunk : (bytesOf(chunk) ?? chunk)) ? undefined : wait();
+          return stream.write(stream.writableObjectMode ? chunk : (bytesOf(chunk) ?? chunk))
+            ? undefined
+            : wait();
         } catch (error) {
           stream.destroy(/** @type {Error} */ (error));
           throw error;
@@ -90,12 +98,27 @@ function fromWeb(Class, readable, writable, options) {
   const reader = readable ? new ReadableStreamDefaultReader(readable) : undefined;
   const writer = writable ? new WritableStreamDefaultWriter(writable) : undefined;
   const fail = (/** @type {any} */ error) => void stream.destroy(error ?? abortError());
-  const { allowHalfOpen = false, decodeStrings, encoding, highWaterMark, objectMode, signal } = dictionary('options', options);
+  const {
+    allowHalfOpen = false,
+    decodeStrings,
+    encoding,
+    highWaterMark,
+    objectMode,
+    signal,
+  } = dictionary('options', options);
   const stream = new Class({
-    allowHalfOpen, decodeStrings, encoding, highWaterMark, objectMode, signal,
+    allowHalfOpen,
+    decodeStrings,
+    encoding,
+    highWaterMark,
+    objectMode,
+    signal,
     /** @this {NodeReadable} */
     read() {
-      reader?.read().then(({ done, value }) => this.push(done ? null : value)).catch(fail);
+      reader
+        ?.read()
+        .then(({ done, value }) => this.push(done ? null : value))
+        .catch(fail);
     },
     /** @param {unknown} chunk @param {string} _encoding @param {Callback} done */
     write: (chunk, _encoding, done) => writer && report(writer.write(chunk), done),
@@ -109,7 +132,8 @@ function fromWeb(Class, readable, writable, options) {
   });
   reader?.closed.catch(fail);
   writer?.closed.then(() => {
-    if (!Reflect.get(stream, 'writableEnded')) fail(codedError('ERR_STREAM_PREMATURE_CLOSE', 'Premature close'));
+    if (!Reflect.get(stream, 'writableEnded'))
+      fail(codedError('ERR_STREAM_PREMATURE_CLOSE', 'Premature close'));
   }, fail);
   return stream;
 }
@@ -137,4 +161,11 @@ function duplexFromWeb(pair, options) {
 /** @param {NodeReadable & NodeWritable} stream */
 const duplexToWeb = (stream) => ({ writable: writableToWeb(stream), readable: readableToWeb(stream) });
 
-module.exports = { duplexFromWeb, duplexToWeb, readableFromWeb, readableToWeb, writableFromWeb, writableToWeb };
+module.exports = {
+  duplexFromWeb,
+  duplexToWeb,
+  readableFromWeb,
+  readableToWeb,
+  writableFromWeb,
+  writableToWeb,
+};

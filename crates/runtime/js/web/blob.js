@@ -3,7 +3,7 @@
 
 const { codedTypeError, invalidValue } = require('pancake:checks');
 const { markAsBlob } = require('pancake:worker');
-const { CORE, bytesOf, defineInterface, dictionary, joinBytes } = require('./interface.js');
+const { CORE, UNSET, bytesOf, defineInterface, dictionary, joinBytes } = require('./interface.js');
 
 /** @typedef {{ chunks: Uint8Array[], size: number, type: string, name?: string, lastModified?: number }} Contents */
 /** @typedef {{ type?: string, endings?: string, lastModified?: number }} Options */
@@ -22,18 +22,21 @@ function fill(blob, chunks) {
 
 class Blob {
   /** @type {Contents} */
-  [CORE];
-
+  [CORE] = UNSET;
   /** @param {Iterable<unknown>} [parts] @param {Options} [options] */
   constructor(parts = [], options = undefined) {
     if (typeof parts !== 'object' || typeof parts?.[Symbol.iterator] !== 'function') {
       throw codedTypeError('ERR_INVALID_ARG_TYPE', 'Value cannot be converted to sequence.');
     }
     const { endings = 'transparent', type } = dictionary('options', options);
-    if (endings !== 'transparent' && endings !== 'native') throw invalidValue('options.endings', 'is invalid', endings);
+    if (endings !== 'transparent' && endings !== 'native')
+      throw invalidValue('options.endings', 'is invalid', endings);
     const chunks = [...parts].flatMap((part) => {
       if (part instanceof Blob) return part[CORE].chunks;
-      return bytesOf(part)?.slice() ?? Buffer.from(endings === 'native' ? `${part}`.replace(/\r\n?/g, '\n') : `${part}`);
+      return (
+        bytesOf(part)?.slice() ??
+        Buffer.from(endings === 'native' ? `${part}`.replace(/\r\n?/g, '\n') : `${part}`)
+      );
     });
     this[CORE] = { chunks: [], size: 0, type: mediaType(type) };
     markAsBlob(fill(this, chunks), this[CORE]);
@@ -102,7 +105,10 @@ defineInterface(File, ({ size, type, name, lastModified }) => ({ size, type, nam
 
 /** A blob of chunks that nothing will change, or a file if it has a name. @param {Omit<Contents, 'size'>} contents */
 function revive({ chunks, type, name, lastModified }) {
-  return fill(name === undefined ? new Blob([], { type }) : new File([], name, { type, lastModified }), chunks);
+  return fill(
+    name === undefined ? new Blob([], { type }) : new File([], name, { type, lastModified }),
+    chunks,
+  );
 }
 
 module.exports = { Blob, File, revive };

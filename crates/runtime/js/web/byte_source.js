@@ -36,7 +36,7 @@ function requireView(name, view) {
 }
 
 class ByteSource extends Source {
-  /** @type {Queue<Target>} */
+  /** @type {Web.Queue<Target>} */
   targets = new Queue();
   /** How much of the first chunk has been read. */
   #taken = 0;
@@ -76,7 +76,15 @@ class ByteSource extends Source {
   wait(read) {
     if (this.#chunkSize) {
       const bytes = new Uint8Array(this.#chunkSize);
-      this.targets.push({ bytes, span: [0, bytes.length], filled: 0, least: 1, unit: 1, View: Uint8Array, isOrphaned: false });
+      this.targets.push({
+        bytes,
+        span: [0, bytes.length],
+        filled: 0,
+        least: 1,
+        unit: 1,
+        View: Uint8Array,
+        isOrphaned: false,
+      });
     }
     super.wait(read);
   }
@@ -89,7 +97,15 @@ class ByteSource extends Source {
     const unit = View.BYTES_PER_ELEMENT ?? 1;
     const bytes = takeOver(view);
     /** @type {Target} */
-    const target = { bytes, span: [bytes.byteOffset, bytes.length], filled: 0, least: least * unit, unit, View, isOrphaned: false };
+    const target = {
+      bytes,
+      span: [bytes.byteOffset, bytes.length],
+      filled: 0,
+      least: least * unit,
+      unit,
+      View,
+      isOrphaned: false,
+    };
     if (this.targets.length === 0) {
       if (this.state === 'closed') return read.close(filledPart(target));
       if (this.#fill(target)) {
@@ -158,9 +174,13 @@ class ByteSource extends Source {
   respond(count, replacement) {
     const target = this.targets.peek();
     const [byteOffset, length] = target.span;
-    if (this.state === 'closed' ? count !== 0 : !(count > 0)) throw invalidValue('bytesWritten', 'is invalid', count);
+    if (this.state === 'closed' ? count !== 0 : !(count > 0))
+      throw invalidValue('bytesWritten', 'is invalid', count);
     if (target.filled + count > length) {
-      throw codedRangeError('ERR_INVALID_ARG_VALUE', `The argument 'bytesWritten' is invalid. Received ${count}`);
+      throw codedRangeError(
+        'ERR_INVALID_ARG_VALUE',
+        `The argument 'bytesWritten' is invalid. Received ${count}`,
+      );
     }
     target.bytes = new Uint8Array(takeOver(replacement ?? target.bytes).buffer, byteOffset, length);
     target.filled += count;
@@ -264,7 +284,8 @@ class ReadableByteStreamController {
 
   /** @param {ArrayBufferView} chunk */
   enqueue(chunk) {
-    if (requireView('buffer', chunk).byteLength === 0) throw invalidState('chunk ArrayBuffer is zero-length or detached');
+    if (requireView('buffer', chunk).byteLength === 0)
+      throw invalidState('chunk ArrayBuffer is zero-length or detached');
     requireOpen(this[CORE]).enqueue(chunk);
   }
 

@@ -2,7 +2,7 @@
 // The streams that turn text into bytes, and that compress bytes, and back.
 
 const { invalidType, invalidValue, unsupported } = require('pancake:checks');
-const { CORE, bytesOf, defineInterface } = require('./interface.js');
+const { CORE, UNSET, bytesOf, defineInterface } = require('./interface.js');
 const { TransformStream } = require('./transform.js');
 
 /** @typedef {{ readable: unknown, writable: unknown }} Pair */
@@ -10,8 +10,7 @@ const { TransformStream } = require('./transform.js');
 
 class Codec {
   /** @type {Pair} */
-  [CORE];
-
+  [CORE] = UNSET;
   /** @param {Pair} pair */
   constructor(pair) {
     this[CORE] = pair;
@@ -68,7 +67,12 @@ class TextDecoderStream extends Codec {
   /** @param {string} [encoding] @param {{ fatal?: boolean, ignoreBOM?: boolean }} [options] */
   constructor(encoding = 'utf-8', options = {}) {
     const decoder = new TextDecoder(encoding, options);
-    super(converting((chunk) => decoder.decode(requireBytes(chunk), { stream: true }), () => decoder.decode()));
+    super(
+      converting(
+        (chunk) => decoder.decode(requireBytes(chunk), { stream: true }),
+        () => decoder.decode(),
+      ),
+    );
     this.#decoder = decoder;
   }
 
@@ -102,7 +106,9 @@ function zlibPair(format, direction) {
   const codec = create();
   /** Bad data is a `TypeError` on the web. @param {any} error */
   const translate = (error) =>
-    /^Z_|^ERR__/.test(error?.code) ? Object.assign(new TypeError(error.message, { cause: error }), { code: error.code }) : error;
+    /^Z_|^ERR__/.test(error?.code)
+      ? Object.assign(new TypeError(error.message, { cause: error }), { code: error.code })
+      : error;
   return { readable: readableToWeb(codec, {}, translate), writable: writableToWeb(codec, translate) };
 }
 
@@ -122,7 +128,13 @@ class DecompressionStream extends Codec {
 
 defineInterface(Codec);
 defineInterface(TextEncoderStream, ({ encoding, readable, writable }) => ({ encoding, readable, writable }));
-defineInterface(TextDecoderStream, ({ encoding, fatal, ignoreBOM, readable, writable }) => ({ encoding, fatal, ignoreBOM, readable, writable }));
+defineInterface(TextDecoderStream, ({ encoding, fatal, ignoreBOM, readable, writable }) => ({
+  encoding,
+  fatal,
+  ignoreBOM,
+  readable,
+  writable,
+}));
 defineInterface(CompressionStream, ({ readable, writable }) => ({ readable, writable }));
 defineInterface(DecompressionStream, ({ readable, writable }) => ({ readable, writable }));
 

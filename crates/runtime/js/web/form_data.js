@@ -14,9 +14,11 @@ const text = (value) => `${value}`.toWellFormed();
 /** @param {string} method @param {unknown[]} args @returns {Entry} */
 function makeEntry(method, args) {
   const [name, value, filename] = args;
-  if (args.length < 2) throw new TypeError(`FormData.${method}: 2 arguments required, but ${args.length ? 'only 1' : 0} found.`);
+  if (args.length < 2)
+    throw new TypeError(`FormData.${method}: 2 arguments required, but ${args.length ? 'only 1' : 0} found.`);
   if (!(value instanceof Blob)) {
-    if (args.length > 2) throw new TypeError(`FormData.${method}: Expected value ("${text(value)}") to be an instance of Blob.`);
+    if (args.length > 2)
+      throw new TypeError(`FormData.${method}: Expected value ("${text(value)}") to be an instance of Blob.`);
     return [text(name), text(value)];
   }
   if (value instanceof File && filename === undefined) return [text(name), value];
@@ -29,7 +31,8 @@ class FormData {
 
   /** @param {undefined} [form] */
   constructor(form) {
-    if (form !== undefined) throw new TypeError('FormData constructor: Argument 1 could not be converted to: undefined.');
+    if (form !== undefined)
+      throw new TypeError('FormData constructor: Argument 1 could not be converted to: undefined.');
   }
 
   /** @param {unknown[]} args */
@@ -66,7 +69,11 @@ class FormData {
     const entry = makeEntry('set', args);
     const first = this[CORE].findIndex(([name]) => name === entry[0]);
     if (first < 0) this[CORE].push(entry);
-    else this[CORE] = this[CORE].filter(([name], index) => name !== entry[0] || index === first).with(first, entry);
+    else
+      this[CORE] = this[CORE].filter(([name], index) => name !== entry[0] || index === first).with(
+        first,
+        entry,
+      );
   }
 
   /** @returns {Generator<Entry>} */
@@ -95,7 +102,9 @@ class FormData {
 
 defineInterface(FormData, (form) => {
   const groups = Map.groupBy(form[CORE], (/** @type {Entry} */ [name]) => name);
-  return Object.fromEntries(groups.entries().map(([name, all]) => [name, all.length > 1 ? all.map((it) => it[1]) : all[0][1]]));
+  return Object.fromEntries(
+    groups.entries().map(([name, all]) => [name, all.length > 1 ? all.map((it) => it[1]) : all[0][1]]),
+  );
 });
 
 /** @param {string} value */
@@ -112,7 +121,11 @@ function encodeMultipart(form) {
     const head = `--${boundary}\r\nContent-Disposition: form-data; name=${quoted(withCrlf(name))}`;
     if (typeof value === 'string') return `${head}\r\n\r\n${withCrlf(value)}\r\n`;
     const { name: filename = '', type } = value[CORE];
-    return [`${head}; filename=${quoted(filename)}\r\nContent-Type: ${type || 'application/octet-stream'}\r\n\r\n`, value, '\r\n'];
+    return [
+      `${head}; filename=${quoted(filename)}\r\nContent-Type: ${type || 'application/octet-stream'}\r\n\r\n`,
+      value,
+      '\r\n',
+    ];
   });
   return new Blob([...parts, `--${boundary}--\r\n`], { type: `multipart/form-data; boundary=${boundary}` });
 }

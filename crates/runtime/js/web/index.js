@@ -5,13 +5,24 @@ const { ReadableByteStreamController, ReadableStreamBYOBRequest } = require('./b
 const { ByteLengthQueuingStrategy, CountQueuingStrategy } = require('./queuing.js');
 const { ReadableStream, ReadableStreamBYOBReader, ReadableStreamDefaultReader } = require('./readable.js');
 const { ReadableStreamDefaultController } = require('./source.js');
-const { WritableStream, WritableStreamDefaultController, WritableStreamDefaultWriter } = require('./writable.js');
+const {
+  WritableStream,
+  WritableStreamDefaultController,
+  WritableStreamDefaultWriter,
+} = require('./writable.js');
 
 module.exports = {
-  ReadableStream, ReadableStreamDefaultReader, ReadableStreamBYOBReader, ReadableStreamBYOBRequest,
-  ReadableByteStreamController, ReadableStreamDefaultController,
-  WritableStream, WritableStreamDefaultWriter, WritableStreamDefaultController,
-  ByteLengthQueuingStrategy, CountQueuingStrategy,
+  ReadableStream,
+  ReadableStreamDefaultReader,
+  ReadableStreamBYOBReader,
+  ReadableStreamBYOBRequest,
+  ReadableByteStreamController,
+  ReadableStreamDefaultController,
+  WritableStream,
+  WritableStreamDefaultWriter,
+  WritableStreamDefaultController,
+  ByteLengthQueuingStrategy,
+  CountQueuingStrategy,
   ...require('./transform.js'),
   ...require('./codecs.js'),
 };

@@ -3,8 +3,12 @@
 
 const { codedTypeError, invalidType } = require('pancake:checks');
 
-/** The key under which an object keeps the state that its class's files share. */
-const CORE = Symbol('core');
+/** The key under which an object keeps the state that its class's files share. Its type is a name,
+ * because a symbol loses its identity for the type checker when it is exported. */
+const CORE = /** @type {'#core'} */ (/** @type {unknown} */ (Symbol('core')));
+
+/** A field's value until the constructor sets it, which the type checker cannot see under a computed key. */
+const UNSET = /** @type {never} */ (undefined);
 
 /**
  * Gives a class the tag and the enumerable members of a web interface, and a form that prints these fields.
@@ -57,4 +61,13 @@ const invalidState = (problem) => codedTypeError('ERR_INVALID_STATE', `Invalid s
 
 const illegalConstructor = () => codedTypeError('ERR_ILLEGAL_CONSTRUCTOR', 'Illegal constructor');
 
-module.exports = { CORE, bytesOf, defineInterface, dictionary, illegalConstructor, invalidState, joinBytes };
+module.exports = {
+  CORE,
+  UNSET,
+  bytesOf,
+  defineInterface,
+  dictionary,
+  illegalConstructor,
+  invalidState,
+  joinBytes,
+};

@@ -31,7 +31,8 @@ function pipe(source, destination, options) {
   async function end(act, ...failure) {
     if (isEnding) return;
     isEnding = true;
-    for (let awaited; awaited !== lastWrite && sink.state === 'writable' && !sink.closing; ) await (awaited = lastWrite);
+    for (let awaited; awaited !== lastWrite && sink.state === 'writable' && !sink.closing;)
+      await (awaited = lastWrite);
     try {
       await act();
     } catch (error) {
@@ -57,7 +58,8 @@ function pipe(source, destination, options) {
   }
 
   const onSourceError = (/** @type {unknown} */ error) => end(() => preventAbort || sink.abort(error), error);
-  const onSinkError = (/** @type {unknown} */ error) => end(() => preventCancel || source.cancel(error), error);
+  const onSinkError = (/** @type {unknown} */ error) =>
+    end(() => preventCancel || source.cancel(error), error);
   const onSourceClosed = () => end(() => preventClose || closeSink());
 
   /** @type {Web.Read} */

@@ -1,7 +1,13 @@
 'use strict';
 // What both kinds of stream are made of: queues, strategies, promises and the program's callbacks.
 
-const { codedRangeError, codedTypeError, invalidType, invalidValue, requireFunction } = require('pancake:checks');
+const {
+  codedRangeError,
+  codedTypeError,
+  invalidType,
+  invalidValue,
+  requireFunction,
+} = require('pancake:checks');
 const { defineInterface, dictionary } = require('./interface.js');
 
 /** @template Item @typedef {{ item: Item, size: number, next: Link<Item> | null }} Link */
@@ -112,13 +118,16 @@ function stepOf(role, owner, name) {
 function callStart(role, owner, controller) {
   const { start } = owner;
   if (start === undefined) return undefined;
-  return Reflect.apply(/** @type {Function} */ (requireFunction(`${role}.start`, start)), owner, [controller]);
+  return Reflect.apply(/** @type {Function} */ (requireFunction(`${role}.start`, start)), owner, [
+    controller,
+  ]);
 }
 
 /** @param {{ highWaterMark: number }} init */
 function requireMark(init) {
   if (typeof init !== 'object' || init === null) throw invalidType('init', 'of type object', init);
-  if (init.highWaterMark === undefined) throw codedTypeError('ERR_MISSING_OPTION', 'init.highWaterMark is required');
+  if (init.highWaterMark === undefined)
+    throw codedTypeError('ERR_MISSING_OPTION', 'init.highWaterMark is required');
   return Number(init.highWaterMark);
 }
 
@@ -162,4 +171,14 @@ class CountQueuingStrategy {
 defineInterface(ByteLengthQueuingStrategy, ({ highWaterMark }) => ({ highWaterMark }));
 defineInterface(CountQueuingStrategy, ({ highWaterMark }) => ({ highWaterMark }));
 
-module.exports = { ByteLengthQueuingStrategy, CountQueuingStrategy, Latch, Queue, callStart, ignore, readStrategy, sizeOf, stepOf };
+module.exports = {
+  ByteLengthQueuingStrategy,
+  CountQueuingStrategy,
+  Latch,
+  Queue,
+  callStart,
+  ignore,
+  readStrategy,
+  sizeOf,
+  stepOf,
+};

@@ -4,7 +4,7 @@
 const { codedTypeError, invalidType, invalidValue, outOfRange } = require('pancake:checks');
 const { markAsUncloneable } = require('pancake:worker');
 const { ByteSource, requireView } = require('./byte_source.js');
-const { CORE, defineInterface, dictionary, invalidState } = require('./interface.js');
+const { CORE, UNSET, defineInterface, dictionary, invalidState } = require('./interface.js');
 const { readStrategy } = require('./queuing.js');
 const { Lock, Source } = require('./source.js');
 
@@ -42,7 +42,8 @@ function makeSource({ type, autoAllocateChunkSize }, strategy) {
   if (type === undefined) return new Source(readStrategy(strategy, 1));
   if (`${type}` !== 'bytes') throw invalidValue('source.type', 'is invalid', type);
   if (strategy?.size !== undefined) throw new RangeError('A byte stream cannot have a size function');
-  const chunkSize = autoAllocateChunkSize === undefined ? undefined : Math.trunc(Number(autoAllocateChunkSize));
+  const chunkSize =
+    autoAllocateChunkSize === undefined ? undefined : Math.trunc(Number(autoAllocateChunkSize));
   if (chunkSize !== undefined && !(chunkSize > 0)) {
     throw invalidValue('source.autoAllocateChunkSize', 'is invalid', autoAllocateChunkSize);
   }
@@ -51,8 +52,7 @@ function makeSource({ type, autoAllocateChunkSize }, strategy) {
 
 class ReadableStream {
   /** @type {InstanceType<typeof Source>} */
-  [CORE];
-
+  [CORE] = UNSET;
   /** @param {Record<string, unknown>} [source] @param {Web.Strategy} [strategy] */
   constructor(source = {}, strategy = undefined) {
     if (Object(source) !== source) throw invalidType('source', 'of type object', source);
@@ -65,7 +65,8 @@ class ReadableStream {
   static from(iterable) {
     const isAsync = iterable?.[Symbol.asyncIterator] != null;
     const iterate = iterable?.[isAsync ? Symbol.asyncIterator : Symbol.iterator];
-    if (typeof iterate !== 'function') throw codedTypeError('ERR_ARG_NOT_ITERABLE', `${String(iterable)} must be iterable`);
+    if (typeof iterate !== 'function')
+      throw codedTypeError('ERR_ARG_NOT_ITERABLE', `${String(iterable)} must be iterable`);
     const iterator = iterate.call(iterable);
     /** @param {unknown} result */
     const checked = (result) => {
@@ -94,7 +95,9 @@ class ReadableStream {
 
   /** @param {unknown} [reason] */
   cancel(reason) {
-    return this[CORE].lock ? Promise.reject(invalidState('ReadableStream is locked')) : this[CORE].cancel(reason);
+    return this[CORE].lock
+      ? Promise.reject(invalidState('ReadableStream is locked'))
+      : this[CORE].cancel(reason);
   }
 
   /** @param {{ mode?: string }} [options] */
@@ -109,7 +112,9 @@ class ReadableStream {
   pipeThrough(transform, options) {
     const readable = transform?.readable;
     sourceOf(readable, 'transform.readable');
-    require('./pipe.js').pipe(this[CORE], transform.writable, options).catch(() => {});
+    require('./pipe.js')
+      .pipe(this[CORE], transform.writable, options)
+      .catch(() => {});
     return readable;
   }
 
@@ -259,14 +264,16 @@ class StreamIterator {
   }
 }
 
-Object.setPrototypeOf(StreamIterator.prototype, Object.getPrototypeOf(Object.getPrototypeOf(async function* () {}).prototype));
+Object.setPrototypeOf(
+  StreamIterator.prototype,
+  Object.getPrototypeOf(Object.getPrototypeOf(async function* () {}).prototype),
+);
 
 const detached = () => Promise.reject(invalidState('The reader is not attached to a stream'));
 
 class Reader {
   /** @type {InstanceType<typeof Lock>} */
-  [CORE];
-
+  [CORE] = UNSET;
   /** @param {InstanceType<typeof Lock>} lock */
   constructor(lock) {
     this[CORE] = lock;
@@ -305,7 +312,8 @@ class ReadableStreamBYOBReader extends Reader {
   /** @param {unknown} stream */
   constructor(stream) {
     const source = sourceOf(stream);
-    if (!source.lock && !(source instanceof ByteSource)) throw invalidValue('stream', 'must be a byte stream', stream);
+    if (!source.lock && !(source instanceof ByteSource))
+      throw invalidValue('stream', 'must be a byte stream', stream);
     super(new Lock(source, true));
   }
 
@@ -314,9 +322,11 @@ class ReadableStreamBYOBReader extends Reader {
     const { source } = this[CORE];
     const read = new PromisedRead();
     try {
-      if (requireView('view', view).byteLength === 0) throw invalidState('View or Viewed ArrayBuffer is zero-length or detached');
+      if (requireView('view', view).byteLength === 0)
+        throw invalidState('View or Viewed ArrayBuffer is zero-length or detached');
       const { min = 1 } = dictionary('options', options);
-      if (!Number.isInteger(min) || min <= 0) throw invalidValue('options.min', 'must be greater than 0', min);
+      if (!Number.isInteger(min) || min <= 0)
+        throw invalidValue('options.min', 'must be greater than 0', min);
       if (min > (view.length ?? view.byteLength)) throw outOfRange('options.min', '<= view.length', min);
       if (!(source instanceof ByteSource)) return detached();
       source.readInto(view, min, read);
@@ -327,10 +337,17 @@ class ReadableStreamBYOBReader extends Reader {
   }
 }
 
-defineInterface(ReadableStream, ({ locked, [CORE]: source }) => ({ locked, state: source.state, supportsBYOB: source instanceof ByteSource }));
+defineInterface(ReadableStream, ({ locked, [CORE]: source }) => ({
+  locked,
+  state: source.state,
+  supportsBYOB: source instanceof ByteSource,
+}));
 defineInterface(Reader);
 for (const Class of [ReadableStreamDefaultReader, ReadableStreamBYOBReader]) {
-  defineInterface(Class, ({ closed, [CORE]: lock }) => ({ readRequests: lock.source?.reads.length ?? 0, close: closed }));
+  defineInterface(Class, ({ closed, [CORE]: lock }) => ({
+    readRequests: lock.source?.reads.length ?? 0,
+    close: closed,
+  }));
 }
 
 /** A byte stream of what `next` gives, up to its first `null`. @param {Web.Feed} feed */
@@ -351,4 +368,10 @@ function byteStream(feed) {
   return stream;
 }
 
-module.exports = { ReadableStream, ReadableStreamBYOBReader, ReadableStreamDefaultReader, byteStream, sourceOf };
+module.exports = {
+  ReadableStream,
+  ReadableStreamBYOBReader,
+  ReadableStreamDefaultReader,
+  byteStream,
+  sourceOf,
+};

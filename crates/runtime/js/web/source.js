@@ -13,9 +13,9 @@ class Source {
   isClosing = false;
   /** @type {Lock | null} */
   lock = null;
-  /** @type {Queue<any>} */
+  /** @type {Web.Queue<any>} */
   chunks = new Queue();
-  /** @type {Queue<Web.Read>} */
+  /** @type {Web.Queue<Web.Read>} */
   reads = new Queue();
   /** Unlike a reader's, it outlasts a lock. */
   closed = new Latch();
@@ -63,7 +63,11 @@ class Source {
   }
 
   get wantsChunks() {
-    return this.isOpen && this.#isStarted && (this.reads.length > 0 || this.measure.highWaterMark > this.queuedSize);
+    return (
+      this.isOpen &&
+      this.#isStarted &&
+      (this.reads.length > 0 || this.measure.highWaterMark > this.queuedSize)
+    );
   }
 
   pullIfNeeded() {

@@ -22,7 +22,8 @@ class Junction {
 
   /** @param {Record<string, unknown>} transformer @param {Web.Measure} inward @param {Web.Measure} outward */
   constructor(transformer, inward, outward) {
-    this.#transform = stepOf('transformer', transformer, 'transform') ?? (async (chunk) => this.enqueue(chunk));
+    this.#transform =
+      stepOf('transformer', transformer, 'transform') ?? (async (chunk) => this.enqueue(chunk));
     this.#flush = stepOf('transformer', transformer, 'flush');
     this.#cancel = stepOf('transformer', transformer, 'cancel');
     const started = Promise.withResolvers();
@@ -31,7 +32,10 @@ class Junction {
       { start, write: this.#write.bind(this), close: this.#close.bind(this), abort: this.#abort.bind(this) },
       inward,
     );
-    this.readable = new ReadableStream({ start, pull: this.#unblock.bind(this), cancel: this.#cancelled.bind(this) }, outward);
+    this.readable = new ReadableStream(
+      { start, pull: this.#unblock.bind(this), cancel: this.#cancelled.bind(this) },
+      outward,
+    );
     this.sink = this.writable[CORE];
     this.source = this.readable[CORE];
     started.resolve(callStart('transformer', transformer, this.controller));
@@ -71,7 +75,9 @@ class Junction {
   }
 
   #close() {
-    return (this.#ending ??= this.#end(this.#flush?.(this.controller), this.source, () => this.source.close()));
+    return (this.#ending ??= this.#end(this.#flush?.(this.controller), this.source, () =>
+      this.source.close(),
+    ));
   }
 
   /** @param {unknown} reason */
@@ -121,7 +127,11 @@ class TransformStream {
       throw codedRangeError('ERR_INVALID_ARG_VALUE', `The property 'transformer.${name}' is invalid`);
     }
     markAsUncloneable(this);
-    this[CORE] = new Junction(transformer, readStrategy(writableStrategy, 1), readStrategy(readableStrategy, 0));
+    this[CORE] = new Junction(
+      transformer,
+      readStrategy(writableStrategy, 1),
+      readStrategy(readableStrategy, 0),
+    );
   }
 
   get readable() {
@@ -161,7 +171,11 @@ class TransformStreamDefaultController {
   }
 }
 
-defineInterface(TransformStream, ({ readable, writable, [CORE]: { blockage } }) => ({ readable, writable, backpressure: blockage !== null }));
+defineInterface(TransformStream, ({ readable, writable, [CORE]: { blockage } }) => ({
+  readable,
+  writable,
+  backpressure: blockage !== null,
+}));
 defineInterface(TransformStreamDefaultController, () => ({}));
 
 module.exports = { TransformStream, TransformStreamDefaultController };

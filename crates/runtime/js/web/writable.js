@@ -3,7 +3,7 @@
 
 const { codedRangeError, invalidType } = require('pancake:checks');
 const { markAsUncloneable } = require('pancake:worker');
-const { CORE, defineInterface, illegalConstructor, invalidState } = require('./interface.js');
+const { CORE, UNSET, defineInterface, illegalConstructor, invalidState } = require('./interface.js');
 const { Latch, Queue, callStart, readStrategy, sizeOf, stepOf } = require('./queuing.js');
 
 /** @typedef {PromiseWithResolvers<void>} Outcome */
@@ -18,7 +18,7 @@ class Sink {
   lock = null;
   /** Unlike a writer's, it outlasts a lock. */
   closed = new Latch();
-  /** The first stays here while it is being written. @type {Queue<{ chunk: unknown, outcome: Outcome }>} */
+  /** The first stays here while it is being written. @type {Web.Queue<{ chunk: unknown, outcome: Outcome }>} */
   writes = new Queue();
   /** @type {Outcome | null} */
   closing = null;
@@ -86,7 +86,8 @@ class Sink {
     } catch (error) {
       this.fail(error);
     }
-    if (this.closing && this.state !== 'errored') return Promise.reject(invalidState('WritableStream is closed'));
+    if (this.closing && this.state !== 'errored')
+      return Promise.reject(invalidState('WritableStream is closed'));
     if (this.state !== 'writable') return Promise.reject(this.error);
     /** @type {Outcome} */
     const outcome = Promise.withResolvers();
@@ -106,7 +107,8 @@ class Sink {
 
   /** @returns {Promise<void>} */
   close() {
-    if (this.state === 'closed' || this.state === 'errored') return Promise.reject(invalidState('WritableStream is closed'));
+    if (this.state === 'closed' || this.state === 'errored')
+      return Promise.reject(invalidState('WritableStream is closed'));
     if (this.closing) return Promise.reject(invalidState('Failure closing WritableStream'));
     const { promise } = (this.closing = Promise.withResolvers());
     if (this.state === 'writable') this.lock?.ready.resolve();
@@ -120,7 +122,11 @@ class Sink {
     if (this.state !== 'writable' || (this.writes.length === 0 && !this.closing)) return;
     this.#isBusy = true;
     if (this.writes.length === 0) this.#call('close').then(this.#onClosed, this.#onCloseRefused);
-    else this.#call('write', this.writes.peek().chunk, this.controller).then(this.#onWritten, this.#onWriteRefused);
+    else
+      this.#call('write', this.writes.peek().chunk, this.controller).then(
+        this.#onWritten,
+        this.#onWriteRefused,
+      );
   }
 
   #onWritten = () => {
@@ -195,7 +201,11 @@ class Sink {
     const hasEnded = () => this.state === 'closed' || this.state === 'errored';
     if (!hasEnded()) this.aborter.abort(reason);
     if (hasEnded()) return Promise.resolve();
-    const { outcome } = (this.#aborting ??= { outcome: Promise.withResolvers(), reason, isLate: this.state === 'erroring' });
+    const { outcome } = (this.#aborting ??= {
+      outcome: Promise.withResolvers(),
+      reason,
+      isLate: this.state === 'erroring',
+    });
     this.fail(reason);
     return outcome.promise;
   }
@@ -212,12 +222,12 @@ const unbound = () => invalidState('Writer is not bound to a WritableStream');
 
 class WritableStream {
   /** @type {Sink} */
-  [CORE];
-
+  [CORE] = UNSET;
   /** @param {Record<string, unknown>} [sink] @param {Web.Strategy} [strategy] */
   constructor(sink = {}, strategy = undefined) {
     if (Object(sink) !== sink) throw invalidType('sink', 'of type object', sink);
-    if (sink.type !== undefined) throw codedRangeError('ERR_INVALID_ARG_VALUE', "The argument 'type' is invalid");
+    if (sink.type !== undefined)
+      throw codedRangeError('ERR_INVALID_ARG_VALUE', "The argument 'type' is invalid");
     markAsUncloneable(this);
     this[CORE] = new Sink(readStrategy(strategy, 1));
     this[CORE].start(sink);
