@@ -46,6 +46,8 @@ enum Body {
     Synthetic {
         names: Box<[Field<Key>]>,
         run: Field,
+        /// What the exports that are still empty are read from.
+        holder: Field<Option<Object>>,
     },
 }
 
@@ -68,7 +70,8 @@ impl Trace for ModuleRecord {
     fn trace(&self, tracer: &mut Tracer) {
         match &self.body {
             Body::Source(unit) => unit.trace(tracer),
-            Body::Synthetic { names, run } => {
+            Body::Synthetic { names, run, holder } => {
+                holder.trace(tracer);
                 names.trace(tracer);
                 run.trace(tracer);
             }
@@ -124,6 +127,24 @@ impl ModuleRecord {
         RecordCell::of(self.variables.raw()).field(index).set(value);
     }
 
+    /// Leaves an export of a synthetic module to be read from `object` when it is first imported or used.
+    pub fn defer_export(&self, index: usize, object: &Object) {
+        if let Body::Synthetic { holder, .. } = &self.body {
+            holder.set(&Some(object.clone()));
+            RecordCell::of(self.variables.raw()).field(index).set_raw(Raw::EMPTY);
+        }
+    }
+
+    fn read_if_deferred(&self, vm: &Vm, cell: u32) -> Completion<()> {
+        if let Body::Synthetic { names, holder, .. } = &self.body
+            && RecordCell::of(self.variables.raw()).field(cell as usize).raw() == Raw::EMPTY
+            && let Some(holder) = holder.get()
+        {
+            self.set_export(cell as usize, &vm.get(&holder, &names[cell as usize].get())?);
+        }
+        Ok(())
+    }
+
     pub(crate) fn variables(&self) -> Raw {
         self.variables.raw()
     }
@@ -148,7 +169,11 @@ impl Module {
     /// A module whose exports the host sets, as for JSON. If `run` is a function, evaluating the
     /// module calls it.
     pub fn synthetic(name: &str, exports: &[Key], run: &Value) -> Module {
-        let body = Body::Synthetic { names: exports.iter().map(Field::new).collect(), run: Field::new(run) };
+        let body = Body::Synthetic {
+            names: exports.iter().map(Field::new).collect(),
+            run: Field::new(run),
+            holder: Field::default(),
+        };
         ModuleRecord::create(
             SourceFile::new(name, String::new()),
             body,
@@ -212,7 +237,10 @@ impl Module {
         self.imports.borrow_mut().clear();
         for import in &module.imports {
             let binding = match bind(import)? {
-                Resolution::Cell(module, cell) => (module.variables.clone(), cell),
+                Resolution::Cell(module, cell) => {
+                    module.read_if_deferred(vm, cell)?;
+                    (module.variables.clone(), cell)
+                }
                 Resolution::Namespace(module) => {
                     let namespace = module.root().namespace(vm)?;
                     (Field::from_raw(RecordCell::create(1, |_| namespace.word()).raw()), 0)

@@ -67,6 +67,7 @@ impl Exotic for Namespace {
         let resolution = self.0.borrow().get(&key.word()).copied();
         let value = match resolution {
             Some(Resolution::Cell(module, cell)) => {
+                module.read_if_deferred(vm, cell)?;
                 RecordCell::of(module.variables()).field(cell as usize).raw()
             }
             Some(Resolution::Namespace(module)) => module.root().namespace(vm)?.word(),
