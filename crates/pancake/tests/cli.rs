@@ -30,6 +30,24 @@ fn code_comes_from_options_or_standard_input() {
 }
 
 #[test]
+fn standard_input_is_a_stream() {
+    let input = "línea\n".repeat(30_000);
+    let stdout = |code| run(pancake().args(["-e", code]), &input).stdout;
+    assert_eq!(stdout("process.stdin.pipe(process.stdout)"), input);
+    let count = "Array.fromAsync(require('readline').createInterface(process.stdin))
+        .then((lines) => console.log(lines.length, new Set(lines)))";
+    assert_eq!(stdout(count), "30000 Set(1) { 'línea' }\n");
+}
+
+#[test]
+fn paused_input_does_not_keep_the_program_alive() {
+    let code = "process.stdin.resume(); setTimeout(() => process.stdin.pause())";
+    let mut child = pancake().args(["-e", code]).stdin(Stdio::piped()).spawn().unwrap();
+    let _still_open = child.stdin.take();
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
 fn options_and_package_json_choose_the_format() {
     let main: (_, &[u8]) = ("main.js", b"var a; console.log('a' in globalThis, typeof this, typeof b)");
     assert_eq!(in_folder(&[main], &["main", "--module"]).stdout, "false object undefined\n");

@@ -19,6 +19,8 @@ pub const STACK_SIZE: usize = 64 << 20;
 pub struct Options {
     pub clock: Rc<dyn Clock>,
     pub output: Arc<dyn Output>,
+    /// Whether `process.stdin` reads standard input. If not, it is empty.
+    pub has_input: bool,
     /// `process.argv`
     pub arguments: Vec<String>,
     /// `process.execArgv`
@@ -38,6 +40,7 @@ impl Default for Options {
         Options {
             clock: Rc::new(SystemClock::default()),
             output: Arc::new(StandardOutput),
+            has_input: true,
             arguments: Vec::new(),
             runtime_arguments: Vec::new(),
             environment: Vec::new(),
@@ -188,6 +191,10 @@ impl Runtime {
             && ending.code == 0
         {
             ending.code = code;
+        }
+        #[cfg(unix)]
+        if state.options.has_input {
+            api::terminal::restore();
         }
         ending
     }

@@ -132,11 +132,11 @@ function compose(stages) {
     return stream;
   });
   const [head, tail] = [streams[0], streams.at(-1)];
-  const duplex = bridge(status.isWritable(head) && head, status.isReadable(tail) && tail);
+  const [input, output] = [status.isWritable(head) && head, status.isReadable(tail) && tail];
+  const duplex = bridge(input, output);
   const { promise: completion, resolve } = Promise.withResolvers();
   pipeline(streams, (/** @type {Streams.Failure} */ error) => {
-    if (error || !(duplex.readable || duplex.writable || duplex.writableEnded))
-      duplex.destroy(error ?? undefined);
+    if (error || (!input && !output)) duplex.destroy(error ?? undefined);
     else resolve(undefined);
   });
   // The input is finished only once it has all reached the last stream.

@@ -191,7 +191,8 @@ class Pipeline {
     } else if (outcome?.[Symbol.asyncIterator] || status.isWebPair(outcome)) {
       this.#pump(status.isWebPair(outcome) ? outcome.readable : outcome, output, ends);
     } else throw badReturn('AsyncIterable or Promise', 'destination', outcome);
-    this.#guard(output, false, true, true);
+    output.on('error', (error) => this.#note(error));
+    this.#destroyers.push(() => this.#error && output.destroy(this.#error));
     return output;
   }
 

@@ -146,7 +146,12 @@ class WriteSide {
     if (this.buffered.length > 0) this.flush();
     if (!sync) return this.#reportSuccess(callback, 1);
     if (this.#batch?.callback === callback) this.#batch.count++;
-    else if (callback !== ignore || (this.needDrain && this.length === 0) || this.destroyed)
+    else if (
+      callback !== ignore ||
+      (this.needDrain && this.length === 0) ||
+      this.destroyed ||
+      this.objectMode
+    )
       this.#defer(callback);
     else {
       this.pendingcb--;
@@ -172,7 +177,7 @@ class WriteSide {
     }
     for (; count > 0; count--) {
       this.pendingcb--;
-      callback(this.errored ?? null);
+      callback(null);
     }
     if (this.destroyed) this.#refuseQueue();
     if (this.ending) this.#tryToFinish(true);

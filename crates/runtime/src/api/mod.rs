@@ -22,6 +22,8 @@ pub mod path;
 pub mod performance;
 pub mod process;
 pub mod string_decoder;
+#[cfg(unix)]
+pub mod terminal;
 pub mod test262;
 pub mod text_encoding;
 pub mod timers;
@@ -32,6 +34,7 @@ pub mod util;
 pub mod vm;
 pub mod web;
 pub mod worker;
+pub mod zlib;
 
 use pancake_eval::{Attributes, Call, Completion, ErrorKind, Member, NativeFn, Value, Vm, key};
 

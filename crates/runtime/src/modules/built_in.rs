@@ -46,11 +46,15 @@ static MODULES: &[(&str, &Intrinsic)] = &[
 /// Each name, and the file of the layer that it is. After a `#` comes the one export that it is.
 static LAYERED: &[(&str, &str)] = &[
     #[cfg(feature = "network")]
+    #[cfg(unix)]
+    ("constants", "constants"),
     ("dns", "dns"),
     #[cfg(feature = "network")]
     ("dns/promises", "dns#promises"),
     #[cfg(feature = "network")]
     ("net", "net/index"),
+    ("readline", "readline/index"),
+    ("readline/promises", "readline/promises"),
     ("stream", "stream/index"),
     ("stream/consumers", "stream/consumers"),
     ("stream/promises", "stream/promises"),
@@ -64,6 +68,7 @@ static LAYERED: &[(&str, &str)] = &[
     #[cfg(unix)]
     ("child_process", "child_process/index"),
     ("worker_threads", "worker/index"),
+    ("zlib", "zlib/index"),
     // One row for each module.
 ];
 

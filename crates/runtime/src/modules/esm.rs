@@ -179,7 +179,11 @@ fn import_built_in(vm: &Vm, name: &str) -> Completion<Module> {
     let module =
         Module::synthetic(&url, &[&names[..], &[key!("default").clone()]].concat(), &Value::UNDEFINED);
     for (index, name) in names.iter().enumerate() {
-        module.set_export(index, &vm.get(&exports, name)?);
+        // An accessor may load a part of the layer, which most importers do not want.
+        match exports.peek(name) {
+            Some(value) => module.set_export(index, &value),
+            None => module.defer_export(index, &exports),
+        }
     }
     module.set_export(names.len(), exports.as_value());
     Ok(remember(vm, module))

@@ -33,6 +33,9 @@ static BINDINGS: &[(&str, &Intrinsic)] = &[
     #[cfg(unix)]
     ("pancake:child_process", &api::child_process::BINDING),
     ("pancake:worker", &api::worker::BINDING),
+    #[cfg(unix)]
+    ("pancake:terminal", &api::terminal::BINDING),
+    ("pancake:zlib", &api::zlib::BINDING),
     // One row for each binding.
 ];
 
@@ -102,6 +105,11 @@ fn require(vm: &Vm, call: Call) -> Completion<Value> {
 /// One export of a file.
 pub fn export(vm: &Vm, path: &str, name: &str) -> Completion<Value> {
     vm.get_from_value(&exports(vm, path)?, &Key::from(name))
+}
+
+/// Passes a call on to one export of a file.
+pub fn forward(vm: &Vm, call: Call, path: &str, name: &str) -> Completion<Value> {
+    vm.call(&export(vm, path, name)?, call.this(), call.args())
 }
 
 /// Replaces the accessor that [`lazy!`] made with a plain property.

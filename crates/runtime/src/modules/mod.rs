@@ -10,6 +10,7 @@ mod export_names;
 pub mod layer;
 pub mod resolve;
 pub mod source;
+pub mod stand_in;
 
 use std::cell::{OnceCell, RefCell};
 use std::path::PathBuf;

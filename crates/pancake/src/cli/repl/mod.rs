@@ -49,7 +49,7 @@ impl Doorbell {
 
 pub fn run(options: Options, includes: &[PathBuf], code: Option<String>) -> i32 {
     let screen = Arc::new(Screen::new());
-    let runtime = Runtime::new(Options { output: screen.clone(), ..options });
+    let runtime = Runtime::new(Options { output: screen.clone(), has_input: false, ..options });
     let (host, doorbell, (sender, requests)) = (runtime.host(), Doorbell::default(), mpsc::channel());
     host.define_require("[repl]");
     let serve = || {

@@ -7,22 +7,28 @@ use hmac::digest::common::BlockSizeUser;
 use hmac::digest::{Digest, FixedOutput, KeyInit, Update};
 use pancake_builtins::binary::Span;
 use pancake_eval::{
-    Call, Completion, ErrorKind, Intrinsic, Member, Object, Payload, Thrown, Value, Vm, key, trace_fields,
+    Attributes, Call, Completion, ErrorKind, Intrinsic, Member, Object, Payload, Property, Realm, Thrown,
+    Value, Vm, key, trace_fields,
 };
 
 use crate::api::buffer::{Encoding, require_data, text_or_buffer};
-use crate::api::class::export;
 use crate::api::method;
 use crate::errors::{invalid_value, option, require_string, require_this, throw_coded};
+use crate::modules::stand_in;
 
 pub const FUNCTIONS: &[Member] = &[
     method("createHash", 2, create_hash),
     method("createHmac", 3, create_hmac),
     method("hash", 2, hash),
     method("getHashes", 0, |vm, _| Ok(vm.new_array(ALGORITHMS.iter().map(|&(name, _)| name.into())).into())),
-    export("Hash", &HASH),
-    export("Hmac", &HMAC),
+    Member::computed("Hash", |realm| as_stream(realm, &HASH, &HASH_PROTOTYPE)),
+    Member::computed("Hmac", |realm| as_stream(realm, &HMAC, &HMAC_PROTOTYPE)),
 ];
+
+fn as_stream(realm: &Realm, class: &'static Intrinsic, prototype: &'static Intrinsic) -> Property {
+    stand_in::inherit_later(&realm.intrinsic(prototype), "stream/hash", "adopt");
+    Property::data(realm.intrinsic(class), Attributes::ALL)
+}
 
 static HASH: Intrinsic = Intrinsic::constructor("Hash", 2, create_hash, &HASH_PROTOTYPE);
 static HMAC: Intrinsic = Intrinsic::constructor("Hmac", 3, create_hmac, &HMAC_PROTOTYPE);
@@ -113,8 +119,13 @@ fn this<'a>(vm: &Vm, call: Call<'a>) -> Completion<&'a RefCell<Option<Box<dyn En
     Ok(&require_this::<Hasher>(vm, call, "Hash")?.0)
 }
 
-fn new_hasher(vm: &Vm, prototype: &'static Intrinsic, engine: Box<dyn Engine>) -> Value {
-    Object::with_payload(Some(&vm.intrinsic(prototype)), Hasher(Some(engine).into())).into()
+/// The options are kept for when it is used as a stream.
+fn new_hasher(vm: &Vm, prototype: &'static Intrinsic, engine: Box<dyn Engine>, options: &Value) -> Value {
+    let hasher = Object::with_payload(Some(&vm.intrinsic(prototype)), Hasher(Some(engine).into()));
+    if options.is_object() {
+        hasher.insert(key!("_options"), options.clone(), Attributes::ALL);
+    }
+    hasher.into()
 }
 
 fn finished(vm: &Vm) -> Thrown {
@@ -124,7 +135,7 @@ fn finished(vm: &Vm) -> Thrown {
 fn create_hash(vm: &Vm, call: Call) -> Completion<Value> {
     let start = algorithm(&require_string(vm, "algorithm", call.arg(0))?);
     let start = start.ok_or_else(|| vm.throw_error(ErrorKind::Error, "Digest method not supported"))?;
-    Ok(new_hasher(vm, &HASH_PROTOTYPE, start(None)))
+    Ok(new_hasher(vm, &HASH_PROTOTYPE, start(None), call.arg(1)))
 }
 
 fn create_hmac(vm: &Vm, call: Call) -> Completion<Value> {
@@ -134,7 +145,7 @@ fn create_hmac(vm: &Vm, call: Call) -> Completion<Value> {
         .map_or_else(|| require_data(vm, "key", call.arg(1), encoding), |key| key.to_vec(vm))?;
     let refuse =
         || throw_coded(vm, ErrorKind::Type, "ERR_CRYPTO_INVALID_DIGEST", format!("Invalid digest: {name}"));
-    Ok(new_hasher(vm, &HMAC_PROTOTYPE, algorithm(&name).ok_or_else(refuse)?(Some(&key))))
+    Ok(new_hasher(vm, &HMAC_PROTOTYPE, algorithm(&name).ok_or_else(refuse)?(Some(&key)), call.arg(2)))
 }
 
 fn update(vm: &Vm, call: Call) -> Completion<Value> {
@@ -146,7 +157,7 @@ fn update(vm: &Vm, call: Call) -> Completion<Value> {
 
 fn copy(vm: &Vm, call: Call) -> Completion<Value> {
     let engine = this(vm, call)?.borrow().as_ref().map(|engine| engine.duplicate());
-    Ok(new_hasher(vm, &HASH_PROTOTYPE, engine.ok_or_else(|| finished(vm))?))
+    Ok(new_hasher(vm, &HASH_PROTOTYPE, engine.ok_or_else(|| finished(vm))?, call.arg(0)))
 }
 
 fn hash(vm: &Vm, call: Call) -> Completion<Value> {

@@ -7,13 +7,14 @@ use std::path::PathBuf;
 
 use nix::fcntl::OFlag;
 use pancake_builtins::binary::Span;
-use pancake_eval::{Completion, ErrorKind, Value, key};
+use pancake_eval::{Completion, ErrorKind, Value, Vm, WellKnown, key};
 
 use super::descriptors::{Descriptor, flags_or, open_file};
 use super::file_handle;
-use super::request::{Outcome, Request};
+use super::request::{Operation, Outcome, Request};
 use crate::api::buffer::{Encoding, new_buffer, part, require_data, text_or_buffer};
 use crate::errors::{MAX_SAFE_INTEGER, invalid_type, out_of_range, throw_coded};
+use crate::modules::layer;
 use crate::{State, Stream};
 
 const LARGEST_READ: u64 = i32::MAX as u64;
@@ -87,10 +88,23 @@ pub fn append_file(request: Request) -> Completion<Value> {
     write_whole(request, "a")
 }
 
+/// The promise form of `writeFile` or `appendFile`, which also takes a stream.
+pub fn write_any(vm: &Vm, arguments: &[Value], flags: &str, operation: Operation) -> Completion<Value> {
+    if let [target, data, rest @ ..] = arguments
+        && data.is_object()
+        && vm.get_from_value(data, WellKnown::AsyncIterator.key())?.is_callable()
+    {
+        let arguments =
+            [target.clone(), data.clone(), rest.first().cloned().unwrap_or_default(), flags.into()];
+        return vm.call(&layer::export(vm, "fs/handle", "writeChunks")?, &Value::UNDEFINED, &arguments);
+    }
+    Request::promise(vm, arguments, operation)
+}
+
 fn write_whole(mut request: Request, flags: &str) -> Completion<Value> {
     let (vm, data, encoding) =
         (request.vm, request.arg(1), request.encoding(2, None)?.unwrap_or(Encoding::Utf8));
-    let iterator = request.option(1, pancake_eval::WellKnown::Iterator.key())?;
+    let iterator = request.option(1, WellKnown::Iterator.key())?;
     let mut bytes = Vec::new();
     if request.is_promise() && iterator.is_callable() && Span::of_view(&data).is_none() {
         vm.iterate(&data, |chunk| {
@@ -145,6 +159,53 @@ fn position(request: &Request, value: &Value) -> Completion<Option<u64>> {
     Ok(u64::try_from(request.integer_or("position", &number, -1..=MAX_SAFE_INTEGER, -1)?).ok())
 }
 
+/// The bytes, of which only so many were filled.
+fn read_some(descriptor: &Descriptor, length: usize, position: Option<u64>) -> Outcome<(Vec<u8>, usize)> {
+    let mut bytes = vec![0; length];
+    let count = descriptor.with("read", |mut file| match position {
+        Some(position) => file.read_at(&mut bytes, position),
+        None => file.read(&mut bytes),
+    })?;
+    Ok((bytes, count))
+}
+
+/// The buffers of `readv` or `writev`, and their total size.
+fn several(request: &Request) -> Completion<(Vec<Value>, usize)> {
+    let list = request.arg(1);
+    let refuse = || invalid_type(request.vm, "buffers", "an ArrayBufferView[]", &list);
+    list.as_object().filter(|list| list.is_array()).ok_or_else(refuse)?;
+    let buffers = request.vm.list_from_array_like(&list)?;
+    let size: Option<usize> = buffers.iter().map(|buffer| Some(Span::of_view(buffer)?.length)).sum();
+    match size.ok_or_else(refuse)? {
+        size if size as u64 <= LARGEST_READ => Ok((buffers, size)),
+        size => Err(out_of_range(request.vm, "length", &format!("<= {LARGEST_READ}"), &size.into())),
+    }
+}
+
+pub fn read_several(mut request: Request) -> Completion<Value> {
+    let (descriptor, position) = (Descriptor::of(&mut request)?, position(&request, &request.arg(2))?);
+    let ((buffers, size), list) = (several(&request)?, request.arg(1));
+    let work = move || read_some(&descriptor, size, position);
+    request.transferring("bytesRead", &list).run(work, move |_, (bytes, count)| {
+        let mut rest = &bytes[..count];
+        for span in buffers.iter().filter_map(Span::of_view) {
+            let (own, after) = rest.split_at(span.length.min(rest.len()));
+            part(span, 0, own.len()).write(own);
+            rest = after;
+        }
+        Ok(count.into())
+    })
+}
+
+pub fn write_several(mut request: Request) -> Completion<Value> {
+    let (descriptor, position) = (Descriptor::of(&mut request)?, position(&request, &request.arg(2))?);
+    let mut bytes = Vec::new();
+    for span in several(&request)?.0.iter().filter_map(Span::of_view) {
+        bytes.extend(span.to_vec(request.vm)?);
+    }
+    write_bytes(request, descriptor, bytes, position)
+}
+
 pub fn read(mut request: Request) -> Completion<Value> {
     let (vm, descriptor) = (request.vm, Descriptor::of(&mut request)?);
     let has_options_only = Span::of_view(&request.arg(1)).is_none()
@@ -158,14 +219,7 @@ pub fn read(mut request: Request) -> Completion<Value> {
     };
     let Window { start, length, position } =
         Window::of(&request, if has_options_only { 1 } else { 2 }, size)?;
-    let work = move || {
-        let mut bytes = vec![0; length];
-        let count = descriptor.with("read", |mut file| match position {
-            Some(position) => file.read_at(&mut bytes, position),
-            None => file.read(&mut bytes),
-        })?;
-        Ok((bytes, count))
-    };
+    let work = move || read_some(&descriptor, length, position);
     request.transferring("bytesRead", &buffer).run(work, move |_, (bytes, count)| {
         // The buffer may have shrunk meanwhile.
         if let Some(span) = Span::of_view(&buffer).map(|span| part(span, start, start + count)) {
@@ -189,6 +243,16 @@ pub fn write(mut request: Request) -> Completion<Value> {
             (require_data(vm, "buffer", &data, encoding)?, position.map(|position| position as u64))
         }
     };
+    write_bytes(request, descriptor, bytes, position)
+}
+
+fn write_bytes(
+    request: Request,
+    descriptor: Descriptor,
+    bytes: Vec<u8>,
+    position: Option<u64>,
+) -> Completion<Value> {
+    let data = request.arg(1);
     let (is_done, count) = (write_if_standard(&request, &descriptor, &bytes)?, bytes.len() as f64);
     let work = move || match position {
         _ if is_done => Ok(()),

@@ -73,6 +73,11 @@ impl From<File> for Descriptor {
     }
 }
 
+/// The file that a program means by a number.
+pub fn file_of(vm: &Vm, number: i32) -> Option<Arc<File>> {
+    State::of(vm).descriptors.find(vm, number).map(|(file, _)| file)
+}
+
 fn standard_stream(number: i32) -> Option<File> {
     let copy = match number {
         0 => io::stdin().as_fd().try_clone_to_owned(),

@@ -14,10 +14,11 @@ mod stats;
 use nix::libc;
 use pancake_eval::{Attributes, Call, Completion, Intrinsic, Member, Value, Vm};
 
-pub use self::descriptors::Descriptors;
+pub use self::descriptors::{Descriptors, file_of};
 use self::request::Request;
 use super::class::{export, lacking};
 use super::method;
+use crate::modules::layer::{forward, lazy};
 
 macro_rules! operations {
     ($table:ident: $($name:literal, $length:literal => $operation:expr;)*) => {
@@ -73,7 +74,9 @@ operations! { ON_DESCRIPTORS:
     "ftruncate", 1 => descriptors::truncate;
     "futimes", 3 => descriptors::set_times;
     "read", 5 => contents::read;
+    "readv", 3 => contents::read_several;
     "write", 5 => contents::write;
+    "writev", 3 => contents::write_several;
 }
 
 pub static MODULE: Intrinsic = Intrinsic::object(&[
@@ -91,11 +94,15 @@ pub static MODULE: Intrinsic = Intrinsic::object(&[
     export("Stats", &stats::STATS),
     export("constants", &CONSTANTS),
     export("promises", &PROMISES),
+    method("createReadStream", 2, |vm, call| forward(vm, call, "fs/streams", "createReadStream")),
+    method("createWriteStream", 2, |vm, call| forward(vm, call, "fs/streams", "createWriteStream")),
+    lazy!(pub "ReadStream" from "fs/streams"),
+    lazy!(pub "WriteStream" from "fs/streams"),
+    method("opendir", 3, |vm, call| forward(vm, call, "fs/dir", "opendir")),
+    method("opendirSync", 2, |vm, call| forward(vm, call, "fs/dir", "opendirSync")),
+    lazy!(pub "Dir" from "fs/dir"),
     Member::group(LACKING),
-    lacking("createReadStream"),
-    lacking("createWriteStream"),
     lacking("globSync"),
-    lacking("opendirSync"),
     lacking("statfsSync"),
     lacking("unwatchFile"),
     lacking("watchFile"),
@@ -103,11 +110,14 @@ pub static MODULE: Intrinsic = Intrinsic::object(&[
 
 pub static PROMISES: Intrinsic = Intrinsic::object(&[
     Member::group(ON_PATHS.promise),
+    method("appendFile", 3, |vm, call| contents::write_any(vm, call.args(), "a", contents::append_file)),
+    method("writeFile", 3, |vm, call| contents::write_any(vm, call.args(), "w", contents::write_file)),
+    method("opendir", 2, |vm, call| forward(vm, call, "fs/dir", "whenOpened")),
     export("constants", &CONSTANTS),
     Member::group(LACKING),
 ]);
 
-const LACKING: &[Member] = &[lacking("glob"), lacking("opendir"), lacking("statfs"), lacking("watch")];
+const LACKING: &[Member] = &[lacking("glob"), lacking("statfs"), lacking("watch")];
 
 const PROMISIFIED: &str = "@for:nodejs.util.promisify.custom";
 

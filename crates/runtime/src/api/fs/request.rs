@@ -231,7 +231,9 @@ fn deliver(vm: &Vm, form: &Form, reply: Reply, result: Result<Value, Value>) -> 
         }
         (Form::Promise(promise), Ok(value)) => match reply {
             Reply::Transfer(name, buffer) => {
-                let result = record(vm, [(name, value), ("buffer", buffer)]);
+                let is_list = buffer.as_object().is_some_and(|buffer| buffer.is_array());
+                let result =
+                    record(vm, [(name, value), (if is_list { "buffers" } else { "buffer" }, buffer)]);
                 result.ordinary_set_prototype(None);
                 vm.resolve_promise(promise, result.as_value())
             }

@@ -84,6 +84,9 @@ fn dispatch(signal: i32) {
     let (flushed, waiting) = mpsc::channel();
     drop(thread::Builder::new().spawn(move || flushed.send(StandardOutput.flush())));
     drop(waiting.recv_timeout(LONGEST_FLUSH));
+    if signal != Signal::SIGWINCH as i32 {
+        crate::api::terminal::restore();
+    }
     let _ = signal_hook::low_level::emulate_default_handler(signal);
 }
 

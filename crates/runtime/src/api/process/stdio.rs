@@ -1,65 +1,60 @@
-//! The standard streams of `process`. Writes never wait, so these are no `Writable`s.
+//! The standard streams of `process`. Writes never wait, and take no part in the streams' queueing.
+//!
+//! What most programs use of them is here. They become streams, in `js/tty.js`, when more is asked.
 
-use std::io::{self, IsTerminal};
-
-use pancake_eval::{Attributes, Call, Completion, Intrinsic, Member, Property, Value, Vm};
-use terminal_size::terminal_size_of;
+use pancake_eval::{Attributes, Call, Completion, Intrinsic, Member, Property, Realm, Value, Vm};
 
 use crate::api::buffer::{Encoding, require_data};
-use crate::api::class::lacking;
-use crate::api::{events, method};
-use crate::errors::unsupported;
+use crate::api::class::accessor;
+use crate::api::{events, method, tty};
+use crate::modules::{layer, stand_in};
 use crate::{State, Stream};
 
-pub static STDOUT: Intrinsic = Intrinsic::object(&output::<1>()).extending(&events::PROTOTYPE);
-pub static STDERR: Intrinsic = Intrinsic::object(&output::<2>()).extending(&events::PROTOTYPE);
+pub const MEMBERS: &[Member] = &[
+    Member::computed("stdin", |realm| as_stream(realm, &STDIN, "adoptInput")),
+    Member::computed("stdout", |realm| as_stream(realm, &STDOUT, "adoptOutput")),
+    Member::computed("stderr", |realm| as_stream(realm, &STDERR, "adoptOutput")),
+];
 
-pub static STDIN: Intrinsic = Intrinsic::object(&[
-    Member::constant("fd", 0.0).with(Attributes::ALL),
-    Member::computed("isTTY", |_| true_or_undefined(io::stdin().is_terminal())),
-    method("on", 2, no_input_stream),
-    method("once", 2, no_input_stream),
-    method("pipe", 1, no_input_stream),
-    method("read", 1, no_input_stream),
-    method("resume", 0, no_input_stream),
-    method("setEncoding", 1, no_input_stream),
-    Member::method("@@asyncIterator", 0, no_input_stream),
-]);
+static STDIN: Intrinsic = Intrinsic::object(&identity::<0>()).extending(&events::PROTOTYPE);
+static STDOUT: Intrinsic =
+    Intrinsic::object(&[Member::group(&identity::<1>()), Member::group(&output::<1>())])
+        .extending(&events::PROTOTYPE);
+static STDERR: Intrinsic =
+    Intrinsic::object(&[Member::group(&identity::<2>()), Member::group(&output::<2>())])
+        .extending(&events::PROTOTYPE);
 
-const fn output<const FD: u8>() -> [Member; 7] {
+fn as_stream(realm: &Realm, which: &'static Intrinsic, adopter: &'static str) -> Property {
+    let stream = realm.intrinsic(which);
+    stand_in::inherit_later(&stream, "tty", adopter);
+    Property::data(stream, Attributes::ALL)
+}
+
+const fn identity<const FD: i32>() -> [Member; 2] {
     [
-        method("write", 3, |vm, call| write(vm, call, stream(FD))),
-        lacking("end"),
         Member::constant("fd", FD as f64).with(Attributes::ALL),
-        Member::computed("writable", |_| true_or_undefined(true)),
         Member::computed("isTTY", |realm| {
-            true_or_undefined(State::of(realm.vm()).output.is_terminal(stream(FD)))
+            let is_terminal = tty::is_terminal(realm.vm(), FD);
+            Property::data(if is_terminal { Value::TRUE } else { Value::UNDEFINED }, Attributes::ALL)
         }),
-        Member::computed("columns", |realm| size(realm.vm(), stream(FD), |(columns, _)| columns)),
-        Member::computed("rows", |realm| size(realm.vm(), stream(FD), |(_, rows)| rows)),
     ]
 }
 
-fn stream(descriptor: u8) -> Stream {
-    if descriptor == 1 { Stream::Stdout } else { Stream::Stderr }
-}
-
-fn no_input_stream(vm: &Vm, _: Call) -> Completion<Value> {
-    Err(unsupported(vm, "process.stdin as a stream; fs.readFileSync(0) reads it"))
-}
-
-fn true_or_undefined(is_true: bool) -> Property {
-    Property::data(if is_true { Value::TRUE } else { Value::UNDEFINED }, Attributes::ALL)
-}
-
-fn size(vm: &Vm, stream: Stream, choose: fn((u16, u16)) -> u16) -> Property {
-    let size = match stream {
-        _ if !State::of(vm).output.is_terminal(stream) => None,
-        Stream::Stdout => terminal_size_of(io::stdout()),
-        Stream::Stderr => terminal_size_of(io::stderr()),
-    };
-    let size = size.map(|(width, height)| Value::from(u32::from(choose((width.0, height.0)))));
-    Property::data(size.unwrap_or_default(), Attributes::ALL)
+const fn output<const FD: i32>() -> [Member; 4] {
+    [
+        method("write", 3, |vm, call| write(vm, call, if FD == 1 { Stream::Stdout } else { Stream::Stderr })),
+        Member::computed("_isStdio", |_| Property::data(true, Attributes::ALL)),
+        accessor(
+            "columns",
+            |vm, _| Ok(tty::size(vm, FD).map(|[columns, _]| columns).unwrap_or_default()),
+            |vm, call| layer::settle(vm, call.this(), "columns", call.arg(0).clone()),
+        ),
+        accessor(
+            "rows",
+            |vm, _| Ok(tty::size(vm, FD).map(|[_, rows]| rows).unwrap_or_default()),
+            |vm, call| layer::settle(vm, call.this(), "rows", call.arg(0).clone()),
+        ),
+    ]
 }
 
 fn write(vm: &Vm, call: Call, stream: Stream) -> Completion<Value> {

@@ -92,7 +92,15 @@ fn child_options(vm: &Vm, given: &Value, parent: Address) -> Completion<impl FnO
         (texts(vm, &get(key!("argv"))?)?, texts(vm, &get(key!("execArgv"))?)?);
     let environment = environment::pairs(vm, &get(key!("env"))?)?;
     let expose_gc = inherited.expose_gc;
-    Ok(move || Options { output, arguments, runtime_arguments, environment, expose_gc, ..Options::default() })
+    Ok(move || Options {
+        output,
+        arguments,
+        runtime_arguments,
+        environment,
+        expose_gc,
+        has_input: false,
+        ..Options::default()
+    })
 }
 
 struct Remote(Arc<Switch>);
