@@ -5,7 +5,7 @@ use crate::heap::{
     CellKind, ClosureCell, Frame, Link, MAX_INLINE_SLOTS, NativeStack, ObjectCell, Raw, inline_capacity_for,
 };
 use crate::object::{Family, Shape};
-use crate::{Call, Completion, Core, Event, NativeFunction, Object, Thrown, Value, Vm, Word, key};
+use crate::{Call, Completion, Core, NativeFunction, Object, Probes, Thrown, Value, Vm, Word, key};
 
 /// The result of a node or a call, in one register.
 pub(crate) type Flow = Completion<Raw>;
@@ -52,19 +52,10 @@ impl Frame {
     pub(crate) fn enter_native(self, native: &NativeFunction) -> Flow {
         let vm = native.realm.get().vm();
         self.make_current();
-        if vm.is_observed() {
-            return self.enter_observed(vm, || (native.function)(vm, Call::new(self)).map(Value::into_raw));
+        if vm.probes() >= Probes::HostCalls {
+            return self.run_observed(vm, false, || (native.function)(vm, Call::new(self)).map(Value::into_raw));
         }
         (native.function)(vm, Call::new(self)).map(Value::into_raw)
-    }
-
-    #[cold]
-    #[inline(never)]
-    pub(crate) fn enter_observed(self, vm: &Vm, run: impl FnOnce() -> Flow) -> Flow {
-        vm.observe(|| Event::Push(self.describe()));
-        let result = run();
-        vm.observe(|| Event::Pop);
-        result
     }
 
     /// Calls or constructs what is not a closure. `None` if it is not callable.

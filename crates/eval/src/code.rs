@@ -12,11 +12,11 @@ use crate::heap::{ClosureCell, Link, Raw, RecordCell, StringCell, charge, flag};
 use crate::module::ModuleRecord;
 use crate::object::{Family, Shape};
 use crate::tree::{Arena, Cache, Node};
-use crate::{Core, Field, Handle, JsString, RealmData, SourceFile, Trace, Tracer};
+use crate::{Core, Field, Handle, JsString, Probes, RealmData, SourceFile, Trace, Tracer};
 
 /// One parsed source text in one realm.
 pub(crate) struct Unit {
-    pub script: Script,
+    pub script: Rc<Script>,
     pub file: Rc<SourceFile>,
     pub realm: Link<RealmData>,
     /// The module that this is, or that the `eval` which made it ran in.
@@ -42,7 +42,7 @@ impl Trace for Unit {
 }
 
 impl Unit {
-    pub fn create(script: Script, file: Rc<SourceFile>, realm: Link<RealmData>) -> Link<Unit> {
+    pub fn create(script: Rc<Script>, file: Rc<SourceFile>, realm: Link<RealmData>) -> Link<Unit> {
         let fields = |count| vec![Field::default(); count].into();
         let (strings, codes) = (fields(script.strings.len()), fields(script.functions.len()));
         let templates = fields(script.templates.len());
@@ -110,6 +110,16 @@ pub(crate) struct Entry {
     pub slots: Cell<u32>,
 }
 
+impl Entry {
+    /// The next call builds another tree, with the same slots. The old one stays for running calls.
+    fn forget_tree(&self) {
+        self.node.set(Node::unbuilt());
+        self.node_for_objects.set(Node::unbuilt());
+        self.parameters.set(u32::MAX);
+        self.slots.set(0);
+    }
+}
+
 #[repr(C)]
 pub(crate) struct Code {
     pub entry: Entry,
@@ -120,6 +130,8 @@ pub(crate) struct Code {
     pub is_derived: bool,
     /// Whether only one closure has it.
     pub is_private: bool,
+    /// Whether its tree tells observers of calls.
+    pub is_probed: Cell<bool>,
     is_constructor: bool,
     id: FunctionId,
     unit: Link<Unit>,
@@ -136,6 +148,9 @@ pub(crate) struct Code {
 
 impl Trace for Code {
     fn trace(&self, tracer: &mut Tracer) {
+        if self.is_probed.get() != (self.realm.vm().probes() >= Probes::Calls) {
+            self.entry.forget_tree();
+        }
         tracer.count(self.arena.size());
         self.unit.trace(tracer);
         self.shape.trace(tracer);
@@ -167,6 +182,7 @@ impl Code {
             frame_size: Cell::new(function.slot_count),
             is_derived: function.kind == FunctionKind::DerivedConstructor,
             is_private,
+            is_probed: Cell::new(false),
             is_constructor: match function.kind {
                 FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor => true,
                 kind => kind == FunctionKind::Ordinary && !function.is_async && !function.is_generator,

@@ -11,7 +11,7 @@ use pancake_parser::ast::Resumption;
 use crate::call::Flow;
 use crate::heap::{Frame, Link, Raw, SavedFrame};
 use crate::{
-    Capability, Completion, Core, Field, Handle, Object, Payload, Promise, Value, Vm, Word, key, trace_fields,
+    Awaiter, Capability, Completion, Core, Field, Handle, Object, Payload, Promise, Value, Vm, Word, Work, key, trace_fields,
 };
 
 thread_local! {
@@ -300,6 +300,22 @@ impl AsyncGenerator {
     }
 }
 
+/// The frame of an async call or an async generator.
+fn saved_frame<'a>(function: Raw) -> Option<&'a SavedFrame> {
+    let generator = || Some(&function.as_object()?.payload::<AsyncGenerator>()?.frame);
+    function.downcast::<AsyncCall>().map(|call| &call.frame).or_else(generator)
+}
+
+/// The work of going on with a function that awaits.
+pub(crate) fn resuming(function: Raw) -> Work {
+    let work = |frame: &SavedFrame| {
+        let [callee, _] = frame.callee_and_this()?;
+        let awaiter = Awaiter { id: function.bits(), location: callee.as_object()?.location(frame.position.get()) };
+        Some(Work { awaiter: Some(awaiter), ..Work::calling(callee.root()) })
+    };
+    saved_frame(function).and_then(work).unwrap_or_default()
+}
+
 impl Vm {
     /// The suspended functions that wait, each on the one before, for the job that is running.
     pub(crate) fn awaiting_frames<'a>(&self) -> impl Iterator<Item = &'a SavedFrame> {
@@ -313,11 +329,7 @@ impl Vm {
             };
             promise.payload::<Promise>()?.sole_follower()
         };
-        let frame = |word: Raw| {
-            let generator = || Some(&word.as_object()?.payload::<AsyncGenerator>()?.frame);
-            word.downcast::<AsyncCall>().map(|call| &call.frame).or_else(generator)
-        };
-        std::iter::successors(Some(self.jobs.running.raw()), follower).take(LONGEST).filter_map(frame)
+        std::iter::successors(Some(self.jobs.running.raw()), follower).take(LONGEST).filter_map(saved_frame)
     }
 
     /// Goes on with a function whose `await` has settled.

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 
 use crate::promise::Reaction;
 use crate::{
-    Completion, Event, Field, Object, Trace, Tracer, Value, Vm, WeakField, heap_stats, trace_fields,
+    Completion, Event, Field, Object, Trace, Tracer, Value, Vm, WeakField, Work, heap_stats, trace_fields,
 };
 
 const QUEUE: &str = "microtask";
@@ -29,6 +29,15 @@ pub(crate) enum Job {
         callback: Field,
         context: Field,
     },
+}
+
+impl Job {
+    fn work(&self) -> Work {
+        match self {
+            Job::React { reaction, is_rejected, .. } => reaction.work(Some(*is_rejected)),
+            Job::Adopt { then: callback, .. } | Job::Call { callback, .. } => Work::calling(callback.get()),
+        }
+    }
 }
 
 impl Trace for Job {
@@ -72,6 +81,7 @@ pub(crate) struct Jobs {
     pub running: Field,
     /// The targets of the `WeakRef`s that this turn has made or read.
     kept_alive: RefCell<Vec<Field>>,
+    has_made_weak_ref: Cell<bool>,
     registries: RefCell<Vec<Registry>>,
     /// How many collections there had been when the registries were last cleaned up.
     cleaned_after: Cell<u64>,
@@ -81,15 +91,18 @@ trace_fields!(Jobs { queue, context, running, kept_alive, registries });
 
 impl Vm {
     #[inline]
-    pub(crate) fn enqueue(&self, job: Job, cause: &'static str) {
+    pub(crate) fn enqueue(&self, job: Job, cause: &'static str, promise: Option<&Object>) {
         self.jobs.queue.borrow_mut().push_back(job);
-        let id = || self.jobs.dequeued.get() + self.jobs.queue.borrow().len() as u64 - 1;
-        self.observe(|| Event::Enqueue { queue: QUEUE, id: id(), cause });
+        self.observe(|| {
+            let queue = self.jobs.queue.borrow();
+            let work = Work { promise: promise.cloned(), ..queue.back().map(Job::work).unwrap_or_default() };
+            Event::Enqueue { queue: QUEUE, id: self.jobs.dequeued.get() + queue.len() as u64 - 1, cause, work }
+        });
     }
 
     pub fn queue_microtask(&self, callback: &Value) {
         let job = Job::Call { callback: Field::new(callback), context: self.jobs.context.clone() };
-        self.enqueue(job, "queueMicrotask");
+        self.enqueue(job, "queueMicrotask", None);
     }
 
     /// A value of the host's that follows asynchronous work: a job runs with the one that was
@@ -146,6 +159,7 @@ impl Vm {
 
     /// <https://tc39.es/ecma262/#sec-addtokeptobjects>
     pub fn keep_during_turn(&self, value: &Value) {
+        self.jobs.has_made_weak_ref.set(true);
         let mut kept = self.jobs.kept_alive.borrow_mut();
         kept.push(Field::new(value));
         // A loop may read the same few references for ever.
@@ -157,11 +171,17 @@ impl Vm {
         }
     }
 
+    /// Whether the program has any way to tell when a collection happens.
+    pub(crate) fn has_weak_references(&self) -> bool {
+        self.jobs.has_made_weak_ref.get() || !self.jobs.registries.borrow().is_empty()
+    }
+
     /// The host calls this whenever a callback and its microtasks are over.
     #[inline]
     pub fn end_turn(&self) {
         self.jobs.kept_alive.borrow_mut().clear();
         self.set_context(&Value::UNDEFINED);
+        self.observe(|| Event::Idle);
     }
 
     /// Has `clean_up` called after collections, for as long as the registry lives.

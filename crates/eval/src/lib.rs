@@ -12,6 +12,7 @@ mod function;
 mod heap;
 mod intrinsic;
 mod jobs;
+mod live_frame;
 mod module;
 mod object;
 mod observer;
@@ -34,12 +35,13 @@ pub use heap::{
 };
 pub use intrinsic::{Intrinsic, Member};
 pub use jobs::CleanupFn;
+pub use live_frame::{LiveFrame, NamedValue};
 pub use module::{Module, ModuleRecord, ModuleRequest, ModuleStatus, Namespace};
 pub use object::{
     ArrayBuffer, Assumptions, Attributes, Content, DenseArray, Descriptor, Exotic, Layout, MAX_DENSE_LENGTH,
     Object, Payload, Property, TypedArray, Wrapper,
 };
-pub use observer::{Event, Observer};
+pub use observer::{Awaiter, Event, Exit, Observer, Probes, Work};
 pub use ops::{Hint, IteratorRecord, LONGEST_CHAIN, MAX_ARGUMENTS, Resources};
 pub use pancake_parser::ast::Resumption;
 pub use pancake_parser::{ParseError, ParseErrorKind, Source};

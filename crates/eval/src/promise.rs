@@ -8,7 +8,7 @@ use std::cell::{Cell, RefCell};
 use crate::heap::{CellKind, Link, ObjectCell, Raw};
 use crate::jobs::Job;
 use crate::object::{Family, Shape};
-use crate::{Call, Completion, Core, Field, Handle, Object, Payload, Value, Vm, Word, key, trace_fields};
+use crate::{Call, Completion, Core, Event, Field, Handle, Object, Payload, Value, Vm, Word, Work, key, trace_fields};
 
 pub enum PromiseState {
     Pending,
@@ -108,6 +108,17 @@ pub(crate) struct Reaction {
 }
 
 trace_fields!(Reaction { on_fulfilled, on_rejected, target, context });
+
+impl Reaction {
+    /// What it will run. While the promise is pending, that is its first handler.
+    pub fn work(&self, is_rejected: Option<bool>) -> Work {
+        if self.on_fulfilled.raw() == Raw::EMPTY {
+            return crate::coroutine::resuming(self.target.raw());
+        }
+        let is_rejected = is_rejected.unwrap_or(self.on_fulfilled.raw() == Raw::UNDEFINED);
+        Work::calling(if is_rejected { self.on_rejected.get() } else { self.on_fulfilled.get() })
+    }
+}
 
 /// <https://tc39.es/ecma262/#sec-promisecapability-records>
 ///
@@ -262,7 +273,7 @@ impl Vm {
                     then: Field::new(&then),
                     context: self.jobs.context.clone(),
                 };
-                self.enqueue(job, "a promise was resolved with a thenable");
+                self.enqueue(job, "a promise was resolved with a thenable", None);
             }
             Ok(_) => self.settle(promise, Status::Fulfilled, value),
             Err(reason) => self.reject_promise(promise, &reason),
@@ -281,22 +292,23 @@ impl Vm {
         }
         promise.status.set(status);
         promise.value.set(value);
+        self.observe(|| Event::Settle(object));
         if status == Status::Rejected && !promise.is_handled() {
             self.host().track_rejection(self, object, Rejection::Unhandled);
         }
         match promise.waiting.take() {
             Waiting::None => {}
-            Waiting::One(reaction) => self.enqueue_reaction(reaction, promise),
+            Waiting::One(reaction) => self.enqueue_reaction(reaction, object, promise),
             Waiting::Many(reactions) => {
-                reactions.into_iter().for_each(|reaction| self.enqueue_reaction(reaction, promise))
+                reactions.into_iter().for_each(|reaction| self.enqueue_reaction(reaction, object, promise))
             }
         }
     }
 
-    fn enqueue_reaction(&self, reaction: Reaction, settled: &Promise) {
+    fn enqueue_reaction(&self, reaction: Reaction, object: &Object, settled: &Promise) {
         let is_rejected = settled.status.get() == Status::Rejected;
         let cause = if is_rejected { "a promise was rejected" } else { "a promise was fulfilled" };
-        self.enqueue(Job::React { reaction, value: settled.value.clone(), is_rejected }, cause);
+        self.enqueue(Job::React { reaction, value: settled.value.clone(), is_rejected }, cause, Some(object));
     }
 
     fn add_reaction(&self, object: &Object, reaction: Reaction) {
@@ -305,8 +317,9 @@ impl Vm {
             self.host().track_rejection(self, object, Rejection::Handled);
         }
         if promise.status.get() != Status::Pending {
-            return self.enqueue_reaction(reaction, promise);
+            return self.enqueue_reaction(reaction, object, promise);
         }
+        self.observe(|| Event::React(Work { promise: Some(object.clone()), ..reaction.work(None) }));
         promise.waiting.replace(match promise.waiting.take() {
             Waiting::None => Waiting::One(reaction),
             Waiting::One(first) => Waiting::Many(vec![first, reaction]),
@@ -366,6 +379,7 @@ impl Vm {
             self.enqueue(
                 Job::React { reaction: reaction(), value: Field::new(value), is_rejected: false },
                 "await",
+                None,
             );
         }
         Ok(())

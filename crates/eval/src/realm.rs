@@ -85,7 +85,7 @@ pub type Realm = Handle<RealmData>;
 /// A top-level `let`, `const` or `class` of a script.
 #[derive(Clone, Copy)]
 pub(crate) struct GlobalLexical {
-    record: Raw,
+    pub record: Raw,
     pub is_const: bool,
 }
 

@@ -1,14 +1,15 @@
 //! Compiling and starting source text: scripts, `eval` and `new Function`.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use pancake_parser::ast::{EvalSite, FunctionId, Holder, StringId};
-use pancake_parser::{Goal, ParseError, ParseErrorKind, Source};
+use pancake_parser::{Goal, Options, ParseError, ParseErrorKind, Source};
 
 use crate::code::Unit;
 use crate::heap::{Frame, Link, NativeStack, Raw};
 use crate::{
-    Attributes, Completion, ErrorKind, Exception, JsString, Key, Location, Object, Property, Realm,
+    Attributes, Completion, ErrorKind, Exception, JsString, Key, Location, Object, Probes, Property, Realm,
     RealmData, SourceFile, StringBuilder, Thrown, Value, Vm, Word,
 };
 
@@ -33,8 +34,17 @@ pub(crate) fn compile(
     file: Rc<SourceFile>,
     goal: Goal,
 ) -> Result<Link<Unit>, CompileError> {
-    match pancake_parser::parse(&file.source, goal, NativeStack::limit()) {
-        Ok(script) => Ok(Unit::create(script, file, realm)),
+    let marks_statements = realm.vm().probes() == Probes::Statements;
+    let reused = file.reused.as_ref().filter(|_| !marks_statements);
+    if let Some(script) = reused.and_then(OnceCell::get).cloned() {
+        return Ok(Unit::create(script, file, realm));
+    }
+    let options = Options { stack_limit: NativeStack::limit(), marks_statements };
+    match pancake_parser::parse(&file.source, goal, options).map(Rc::new) {
+        Ok(script) => {
+            reused.map(|reused| reused.set(script.clone()));
+            Ok(Unit::create(script, file, realm))
+        }
         Err(error) => Err(CompileError { error, file }),
     }
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use pancake_parser::Source;
+use pancake_parser::ast::Script;
 
 pub struct SourceFile {
     /// As stack traces show it: a path, a URL, or something like `[eval]`.
@@ -13,6 +14,7 @@ pub struct SourceFile {
     /// The file that ran the `eval` or `new Function` that this is the text of.
     pub origin: Option<Rc<SourceFile>>,
     lines: OnceCell<Lines>,
+    pub(crate) reused: Option<OnceCell<Rc<Script>>>,
 }
 
 struct Lines {
@@ -22,12 +24,21 @@ struct Lines {
 
 impl SourceFile {
     pub fn new(name: impl Into<String>, source: impl Into<Source>) -> Rc<SourceFile> {
-        Rc::new(SourceFile { name: name.into(), source: source.into(), origin: None, lines: OnceCell::new() })
+        Rc::new(SourceFile::plain(name.into(), source.into()))
+    }
+
+    /// One that is parsed once, however many runtimes compile it. They must all do so in one way.
+    pub fn reusable(name: String, text: String) -> Rc<SourceFile> {
+        Rc::new(SourceFile { reused: Some(OnceCell::new()), ..SourceFile::plain(name, text.into()) })
+    }
+
+    fn plain(name: String, source: Source) -> SourceFile {
+        SourceFile { name, source, origin: None, lines: OnceCell::new(), reused: None }
     }
 
     pub(crate) fn evaluated(source: Source, by: Option<Rc<SourceFile>>) -> Rc<SourceFile> {
         let origin = by.map(|file| file.origin.clone().unwrap_or(file));
-        Rc::new(SourceFile { name: "<anonymous>".into(), source, origin, lines: OnceCell::new() })
+        Rc::new(SourceFile { origin, ..SourceFile::plain("<anonymous>".into(), source) })
     }
 
     fn lines(&self) -> &Lines {

@@ -35,7 +35,7 @@ impl ObjectCell {
 }
 
 impl ObjectCell {
-    fn location(&self, offset: u32) -> Option<Location> {
+    pub(crate) fn location(&self, offset: u32) -> Option<Location> {
         Some(Location { file: self.as_closure()?.code.unit().file.clone(), offset })
     }
 

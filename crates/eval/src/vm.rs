@@ -4,7 +4,7 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::ops::Deref;
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, Thread};
 use std::time::Duration;
@@ -14,8 +14,9 @@ use rustc_hash::FxBuildHasher;
 
 use crate::heap::{self, Frame, Link, NativeStack, Raw, Waker};
 use crate::jobs::Jobs;
+use crate::observer::Observers;
 use crate::{
-    Completion, Event, Field, Handle, JsString, Library, Module, ModuleRequest, Object, Observer, Realm,
+    Completion, Event, Field, Handle, JsString, Library, Module, ModuleRequest, Object, Realm,
     RealmData, Rejection, SourceFile, Stop, Symbol, Thrown, Trace, Tracer, Value, Word,
 };
 
@@ -70,7 +71,7 @@ pub struct Vm {
     pub(crate) library: &'static Library,
     main_realm: Field<Option<Realm>>,
     host: RefCell<Rc<dyn Host>>,
-    pub(crate) observer: RefCell<Option<Rc<dyn Observer>>>,
+    pub(crate) observers: Observers,
     pub(crate) jobs: Jobs,
     /// `Symbol.for`'s symbols, by their interned descriptions.
     symbols: RefCell<IndexMap<Raw, Field<Symbol>, FxBuildHasher>>,
@@ -94,11 +95,11 @@ impl Engine {
             library,
             main_realm: Field::default(),
             host: RefCell::new(host),
-            observer: RefCell::new(None),
+            observers: Observers::default(),
             jobs: Jobs::default(),
             symbols: RefCell::default(),
             interrupter: Interrupter {
-                is_requested: Arc::default(),
+                requests: Arc::default(),
                 waker: NativeStack::prepare(),
                 thread: thread::current(),
             },
@@ -120,7 +121,7 @@ impl Drop for Engine {
     fn drop(&mut self) {
         // A host holds rooted values, which lead back here.
         drop(self.host.replace(Rc::new(Abandoned)));
-        drop(self.observer.take());
+        self.observers.clear();
         self.0 = None;
         heap::collect();
     }
@@ -146,22 +147,41 @@ impl Host for Abandoned {
 /// Interrupts a VM from any thread: see [`Host::on_interrupt`].
 #[derive(Clone)]
 pub struct Interrupter {
-    is_requested: Arc<AtomicBool>,
+    requests: Arc<Requests>,
     waker: Waker,
     /// It may be parked in `Atomics.wait`.
     thread: Thread,
 }
 
+#[derive(Default)]
+struct Requests {
+    interrupt: AtomicBool,
+    sample: AtomicBool,
+    wake_host: OnceLock<Box<dyn Fn() + Send + Sync>>,
+}
+
 impl Interrupter {
     pub fn interrupt(&self) {
-        self.is_requested.store(true, Ordering::SeqCst);
+        self.requests.interrupt.store(true, Ordering::SeqCst);
         self.waker.wake();
         self.thread.unpark();
+        self.requests.wake_host.get().inspect(|wake| wake());
+    }
+
+    /// Has observers told where the program is, by an [`Event::Sample`]. The program goes on.
+    pub fn sample(&self) {
+        self.requests.sample.store(true, Ordering::SeqCst);
+        self.waker.wake();
+    }
+
+    /// For a host that sleeps: how an interrupt wakes it. Only the first call counts.
+    pub fn wake_host_by(&self, wake: impl Fn() + Send + Sync + 'static) {
+        self.requests.wake_host.get_or_init(|| Box::new(wake));
     }
 
     /// Whether an interrupt is waiting for a safe point.
     pub fn is_requested(&self) -> bool {
-        self.is_requested.load(Ordering::SeqCst)
+        self.requests.interrupt.load(Ordering::SeqCst)
     }
 }
 
@@ -211,7 +231,12 @@ impl Vm {
         if heap::is_collection_due() {
             self.collect_garbage();
         }
-        if self.interrupter.is_requested.swap(false, Ordering::SeqCst) {
+        let requests = &self.interrupter.requests;
+        let is_interrupted = requests.interrupt.swap(false, Ordering::SeqCst);
+        if requests.sample.swap(false, Ordering::SeqCst) || is_interrupted {
+            self.observe(|| Event::Sample);
+        }
+        if is_interrupted {
             self.host().on_interrupt(self)?;
         }
         self.check_stack()

@@ -68,9 +68,8 @@ impl Runtime {
         self.host.vm().interrupter().clone()
     }
 
-    /// Set it before running anything.
-    pub fn set_observer(&self, observer: Rc<dyn Observer>) {
-        self.host.vm().set_observer(observer);
+    pub fn add_observer(&self, observer: Rc<dyn Observer>) {
+        self.host.vm().add_observer(observer);
     }
 
     /// The layer beneath this one, for what this one does not offer.

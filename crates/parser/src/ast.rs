@@ -335,6 +335,8 @@ pub enum Kind {
     },
 
     // Control.
+    /// A statement starts here, at this point of [`Variable::points`]. Only if statements are marked.
+    Statement(u32),
     /// `[nodes...]`. The result is the last one's, or `undefined`.
     Sequence,
     /// `[test, then, else]`; the result is the branch's.
@@ -536,6 +538,9 @@ pub struct Variable {
     /// Never assigned once it is initialised, so a value seen then is its value for good. A `var`
     /// starts out initialised, so this is false for one that is assigned at all.
     pub is_constant: bool,
+    /// Where a reader would say that it exists. Points count up through the source: one before each
+    /// statement, and one after. Empty unless statements are marked.
+    pub points: Range<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

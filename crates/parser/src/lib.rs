@@ -71,6 +71,14 @@ impl Source {
     }
 }
 
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// The lowest address that the native stack may reach.
+    pub stack_limit: usize,
+    /// Puts a [`Kind::Statement`](ast::Kind::Statement) before each statement, for a trace.
+    pub marks_statements: bool,
+}
+
 impl From<String> for Source {
     fn from(text: String) -> Source {
         Source { text, lone_surrogates: Vec::new() }
@@ -104,7 +112,8 @@ impl ParseError {
 }
 
 /// Parses and resolves a source text, keeping the native stack above the address `stack_limit`.
-pub fn parse(source: &Source, goal: Goal<'_>, stack_limit: usize) -> Result<Script, ParseError> {
+pub fn parse(source: &Source, goal: Goal<'_>, options: Options) -> Result<Script, ParseError> {
+    let stack_limit = options.stack_limit;
     if i32::try_from(source.text.len()).is_err() {
         let message = "The source is larger than 2 GiB".into();
         return Err(ParseError { kind: ParseErrorKind::Invalid, message, span: 0..0 });
@@ -119,7 +128,7 @@ pub fn parse(source: &Source, goal: Goal<'_>, stack_limit: usize) -> Result<Scri
         }
         (parsed, _) => parsed?,
     };
-    lower::lower(&mut parsed.items, source, goal, stack_limit).map_err(|error| *error)
+    lower::lower(&mut parsed.items, source, goal, options).map_err(|error| *error)
 }
 
 #[inline(always)]

@@ -4,7 +4,7 @@ use crate::{Goal, ParseError, ParseErrorKind, Source, parse, stack_address};
 const BODY: Goal = Goal::FunctionBody(&[]);
 
 fn try_parse(text: &str, goal: Goal) -> Result<Script, ParseError> {
-    parse(&text.to_owned().into(), goal, stack_address() - (1 << 20))
+    parse(&text.to_owned().into(), goal, crate::Options { stack_limit: stack_address() - (1 << 20), marks_statements: false })
 }
 
 fn parsed(text: &str, goal: Goal) -> Script {
@@ -145,7 +145,7 @@ fn a_dynamic_function_must_keep_its_shape() {
 #[test]
 fn literals_keep_lone_surrogates() {
     let source = Source::from_utf16(&[0x27, 0xD800, 0x27]);
-    let script = parse(&source, Goal::IndirectEval, 0).expect("it is valid");
+    let script = parse(&source, Goal::IndirectEval, crate::Options::default()).expect("it is valid");
     assert!(script.strings.iter().any(|string| **string == [0xD800]));
 }
 

@@ -9,6 +9,14 @@ pub trait Clock {
     /// Time since the runtime started. It never goes back.
     fn elapsed(&self) -> Duration;
 
+    /// As `elapsed`, for the loop and its observers: the reading itself takes no time.
+    fn peek(&self) -> Duration {
+        self.elapsed()
+    }
+
+    /// An observer has just spent this long, which the program must not see.
+    fn leave_out(&self, _spent: Duration) {}
+
     /// Time since 1970.
     fn wall_time(&self) -> Duration;
 
@@ -35,22 +43,27 @@ impl Random {
 
 pub struct SystemClock {
     start: Instant,
+    left_out: Cell<Duration>,
     random: Random,
 }
 
 impl Default for SystemClock {
     fn default() -> SystemClock {
-        SystemClock { start: Instant::now(), random: Random(Cell::new(RandomState::new().hash_one(0))) }
+        SystemClock { start: Instant::now(), left_out: Cell::default(), random: Random(Cell::new(RandomState::new().hash_one(0))) }
     }
 }
 
 impl Clock for SystemClock {
     fn elapsed(&self) -> Duration {
-        self.start.elapsed()
+        self.start.elapsed().saturating_sub(self.left_out.get())
+    }
+
+    fn leave_out(&self, spent: Duration) {
+        self.left_out.set(self.left_out.get() + spent);
     }
 
     fn wall_time(&self) -> Duration {
-        SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+        SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().saturating_sub(self.left_out.get())
     }
 
     fn random(&self) -> u64 {
@@ -78,6 +91,10 @@ impl VirtualClock {
 impl Clock for VirtualClock {
     fn elapsed(&self) -> Duration {
         self.elapsed.replace(self.elapsed.get() + VirtualClock::READING)
+    }
+
+    fn peek(&self) -> Duration {
+        self.elapsed.get()
     }
 
     fn wall_time(&self) -> Duration {

@@ -20,9 +20,12 @@ mod system_error;
 #[cfg(all(unix, feature = "network"))]
 mod tls;
 
+#[cfg(unix)]
+pub use api::process::signals::interrupt_on_ctrl_c;
 pub use clock::{Clock, SystemClock, VirtualClock};
-pub use event_loop::{Completer, EventLoop, Phase, StreamId};
+pub use event_loop::{Completer, EventLoop, Phase, StreamId, Waiting};
 pub use modules::Format;
+pub use modules::layer::is_library;
 pub use output::{CapturedOutput, Output, StandardOutput, Stream};
 pub use runtime::{Ending, Options, Runtime, STACK_SIZE};
 use state::State;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pancake_eval::{
-    Completion, Host, Module, ModuleRequest, Object, Rejection, SourceFile, Stop, Vm, WaitCallback, Wake,
+    Completion, Event, Host, Module, ModuleRequest, Object, Rejection, SourceFile, Stop, Vm, WaitCallback, Wake,
 };
 
 use crate::api::process::lifecycle::Lifecycle;
@@ -57,6 +57,7 @@ impl State {
     }
 
     pub fn write(&self, vm: &Vm, stream: Stream, bytes: &[u8]) -> Completion<()> {
+        vm.observe(|| Event::Print { is_error: stream == Stream::Stderr, bytes });
         self.output.write(stream, bytes).map_err(|error| vm.stop(Stop::Exit(self.lose_output(&error))))
     }
 

@@ -65,9 +65,9 @@ fn a_stream_keeps_its_order_and_holds_up_no_other() {
 struct Recorder(RefCell<Vec<String>>);
 
 impl Observer for Recorder {
-    fn on_event(&self, event: Event) {
+    fn on_event(&self, _: &pancake_eval::Vm, event: &Event) {
         self.0.borrow_mut().extend(match event {
-            Event::Enqueue { queue, id, cause } => Some(format!("+{queue} {id} {cause}")),
+            Event::Enqueue { queue, id, cause, .. } => Some(format!("+{queue} {id} {cause}")),
             Event::Dequeue { queue, id } => Some(format!("-{queue} {id}")),
             _ => None,
         });
@@ -78,7 +78,7 @@ impl Observer for Recorder {
 fn the_observer_sees_every_queue_in_the_order_of_the_phases() {
     let ((runtime, _), recorder) = (virtual_runtime(0), Rc::<Recorder>::default());
     let (vm, event_loop) = (runtime.vm(), runtime.event_loop());
-    vm.set_observer(recorder.clone());
+    vm.add_observer(recorder.clone());
     event_loop.defer(vm, Phase::Close, "closing", |_| Ok(()));
     event_loop.begin_operation(vm, "reading", |_, ()| Ok(())).unwrap().complete(());
     drop(event_loop.begin_operation(vm, "abandoned", |_, ()| unreachable!()).unwrap());

@@ -102,6 +102,16 @@ impl RecordCell {
         find(self.fields(), index)
     }
 
+    /// As `field`, of a word that may hold another scope's record, or none.
+    pub fn checked_field<'a>(word: Raw, index: usize) -> Option<&'a Field> {
+        word.header().filter(|header| header.kind == CellKind::Record)?;
+        let fields = RecordCell::of(word).fields();
+        match index.checked_sub(INLINE_WORDS) {
+            Some(rest) => RecordCell::checked_field(fields.get(INLINE_WORDS)?.raw(), rest),
+            None => fields.get(index),
+        }
+    }
+
     /// As `field`, for an index from the resolved AST that is below [`INLINE_WORDS`].
     #[inline(always)]
     pub fn inline_field(&self, index: u32) -> &Field {

@@ -20,18 +20,17 @@ impl Operation for Unbuilt {
         if function.kind == FunctionKind::TopLevel {
             builder.prepare_top_level_record();
         }
-        let mut body = builder.function_body();
+        let body = builder.function_body();
         if builder.is_incomplete {
             return Err(vm.stack_overflow());
         }
-        if vm.is_observed() {
-            body = builder.node(Probe(body));
-        }
+        let is_module = function.kind == FunctionKind::TopLevel && builder.script.module.is_some();
+        let body = builder.probing_calls(body, is_module);
         code.body.set(body);
         code.frame_size.set(builder.frame_size);
 
         let start = match (function.is_generator, function.is_async) {
-            _ if function.kind == FunctionKind::TopLevel && builder.script.module.is_some() => Start::Module,
+            _ if is_module => Start::Module,
             (true, is_async) => Start::Generator { is_async },
             (false, true) => Start::Async,
             (false, false) => Start::Body(body),
@@ -108,14 +107,5 @@ impl Operation for ReadCall {
         fill(arguments);
         fill(new_target);
         self.start.run(frame)
-    }
-}
-
-/// Tells the observer of each run of a body.
-struct Probe(Node);
-
-impl Operation for Probe {
-    fn run(&'static self, frame: Frame) -> Flow {
-        frame.enter_observed(frame.vm(), || self.0.run(frame))
     }
 }

@@ -27,12 +27,12 @@ mod modify;
 mod node;
 mod operators;
 mod predicates;
+mod probes;
 mod properties;
 mod render;
 mod scopes;
 mod sink;
 mod switch;
-
 mod variables;
 
 pub(crate) use cache::Cache;

@@ -427,10 +427,10 @@ impl Lowerer<'_> {
                 }
                 self.statement_list(statements, true)?
             }
-            Body::Expression(expression) => {
-                let value = self.expression(expression)?;
-                self.node_at(start(expression.span()), Kind::Return, &[value])
-            }
+            Body::Expression(expression) => self.marked(expression.span(), |this| {
+                let value = this.expression(expression)?;
+                Ok(this.node_at(start(expression.span()), Kind::Return, &[value]))
+            })?,
             Body::Fields(fields) => self.define_fields(fields)?,
             Body::ForwardToSuper => {
                 let rest =

@@ -37,7 +37,7 @@ use functions::{Body, FunctionState, FunctionSyntax};
 use crate::ast::{FunctionId, FunctionKind, Kind, Script, Suspension};
 use crate::scope::{BindingKind, Context, Scopes, VarScope};
 use crate::syntax::{bytes, start, unexpected};
-use crate::{Goal, ParseError, ParseErrorKind, Source, stack_address};
+use crate::{Goal, Options, ParseError, ParseErrorKind, Source, stack_address};
 
 type Lowered<T> = Result<T, Box<ParseError>>;
 
@@ -62,6 +62,8 @@ struct Lowerer<'a> {
     source: &'a Source,
     goal: Goal<'a>,
     stack_limit: usize,
+    /// The next of [`Variable::points`](crate::ast::Variable::points), if statements are marked.
+    next_point: Option<u32>,
     foresight: &'a mut Foresight,
     /// All but the nodes and strings, which are apart so that they can be added through `&self`.
     script: Script,
@@ -77,7 +79,7 @@ pub(crate) fn lower(
     items: &mut Vec<ModuleItem>,
     source: &Source,
     goal: Goal<'_>,
-    stack_limit: usize,
+    options: Options,
 ) -> Lowered<Script> {
     let (statements, links) = modules::separate(std::mem::take(items));
     let mut foresight = Foresight::default();
@@ -86,7 +88,8 @@ pub(crate) fn lower(
         let mut lowerer = Lowerer {
             source,
             goal,
-            stack_limit,
+            stack_limit: options.stack_limit,
+            next_point: options.marks_statements.then_some(0),
             foresight: &mut foresight,
             script: Script::default(),
             tree: RefCell::new(Tree::new(source.text.len())),

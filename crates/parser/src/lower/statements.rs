@@ -113,6 +113,28 @@ impl Lowerer<'_> {
     }
 
     fn statement(&mut self, statement: &Stmt, is_top: bool) -> Lowered<NodeId> {
+        match statement {
+            // These do nothing where they stand.
+            Stmt::Block(_) | Stmt::Empty(_) | Stmt::Decl(Decl::Fn(_)) => self.bare_statement(statement, is_top),
+            _ => self.marked(statement.span(), |this| this.bare_statement(statement, is_top)),
+        }
+    }
+
+    /// Marks what `lower` gives as a statement, if statements are marked.
+    pub(super) fn marked(
+        &mut self,
+        span: Span,
+        lower: impl FnOnce(&mut Self) -> Lowered<NodeId>,
+    ) -> Lowered<NodeId> {
+        let Some(point) = self.next_point else { return lower(self) };
+        self.next_point = Some(point + 2);
+        self.scopes.note_existing(self.function.id, point);
+        let node = lower(self)?;
+        self.scopes.note_existing(self.function.id, point + 1);
+        Ok(self.block(&[self.node_at(start(span), Kind::Statement(point), &[]), node]))
+    }
+
+    fn bare_statement(&mut self, statement: &Stmt, is_top: bool) -> Lowered<NodeId> {
         self.nested(|this| {
             this.position = start(statement.span());
             let node = match statement {

@@ -78,7 +78,9 @@ impl Scopes {
                     (BindingKind::Var, _) => !binding.assigned && !binding.initialized,
                     _ => !binding.assigned,
                 };
-                Variable { name: binding.name, place, is_constant }
+                let is_outer = binding.function != Some(function) && !binding.points.is_empty();
+                let points = if is_outer { 0..u32::MAX } else { binding.points.clone() };
+                Variable { name: binding.name, place, is_constant, points }
             });
             script.functions[index].variables = variables.collect();
         }

@@ -7,7 +7,7 @@
 mod eval_site;
 mod layout;
 
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 use std::rc::Rc;
 
 pub use eval_site::EvalSite;
@@ -69,6 +69,11 @@ impl BindingKind {
         matches!(self, Self::Let | Self::Const | Self::BlockFunction { .. } | Self::Import(_) | Self::Global)
     }
 
+    /// Whether the program named it.
+    fn is_declared(self) -> bool {
+        !matches!(self, Self::Arguments | Self::OwnName | Self::Private(_) | Self::Hidden)
+    }
+
     pub fn is_mutable(self) -> bool {
         use BindingKind::*;
         matches!(self, Var | Function | Parameter | Arguments | Let | BlockFunction { .. } | Caught)
@@ -107,6 +112,7 @@ pub(crate) struct Binding {
     pub escapes: u32,
     pub slot: Option<Slot>,
     pub cell: Option<u32>,
+    points: Range<u32>,
     scope: usize,
     shadowed: Option<BindingId>,
 }
@@ -304,6 +310,7 @@ impl Scopes {
             escapes: 0,
             slot: None,
             cell: None,
+            points: 0..0,
             scope,
             shadowed: self.innermost[name.index()].replace(id),
         });
@@ -345,6 +352,17 @@ impl Scopes {
     /// The bindings of the innermost scope, in the order of their declaration.
     pub fn current(&self) -> &[BindingId] {
         &self.scopes[self.open[self.depth() as usize]].bindings
+    }
+
+    /// Notes that the function's initialised bindings exist at one of [`crate::ast::Variable::points`].
+    pub fn note_existing(&mut self, function: FunctionId, point: u32) {
+        let own = self.open.iter().rev().map(|&it| &self.scopes[it]).take_while(|it| it.function == Some(function));
+        for id in own.flat_map(|scope| &scope.bindings) {
+            let Binding { kind, initialized, points, .. } = &mut self.bindings[id.0 as usize];
+            if kind.is_declared() && (*initialized || *kind == BindingKind::Var) {
+                *points = if points.end == 0 { point } else { points.start }..points.end.max(point + 1);
+            }
+        }
     }
 
     /// Notes that the function uses the binding here, and gives its name for it.

@@ -89,7 +89,7 @@ pub fn to_delay(vm: &Vm, value: &Value) -> Completion<u32> {
 
 pub fn start_timer(vm: &Vm, timer: Timer) -> Object {
     let handle = Object::with_payload(Some(&vm.intrinsic(&TIMEOUT_PROTOTYPE)), timer);
-    State::of(vm).event_loop.timers.start(&handle);
+    State::of(vm).event_loop.timers.start(vm, &handle);
     handle
 }
 
@@ -104,7 +104,7 @@ fn promisified(vm: &Vm, name: &str) -> Completion<Value> {
 /// Cancels a `Timeout` or an `Immediate`.
 pub fn cancel(vm: &Vm, handle: &Value) {
     let event_loop = &State::of(vm).event_loop;
-    handle.payload().inspect(|timer| event_loop.timers.clear(timer));
+    handle.payload().inspect(|timer| event_loop.timers.clear(vm, timer));
     handle.payload().inspect(|immediate| event_loop.immediates.clear(immediate));
 }
 
@@ -128,7 +128,7 @@ fn set_immediate(vm: &Vm, call: Call) -> Completion<Value> {
 fn clear_timer(vm: &Vm, call: Call) -> Completion<Value> {
     let (timers, handle) = (&State::of(vm).event_loop.timers, call.arg(0));
     if let Some(timer) = handle.payload() {
-        timers.clear(timer);
+        timers.clear(vm, timer);
     } else if !handle.is_object()
         && let Some(found) = vm.to_key(handle)?.as_index().and_then(|id| timers.by_number(id))
     {
@@ -153,7 +153,7 @@ fn this_timer<'a>(vm: &Vm, call: Call<'a>) -> Completion<&'a Object> {
 }
 
 fn refresh(vm: &Vm, call: Call) -> Completion<Value> {
-    State::of(vm).event_loop.timers.start(this_timer(vm, call)?);
+    State::of(vm).event_loop.timers.start(vm, this_timer(vm, call)?);
     Ok(call.this().clone())
 }
 

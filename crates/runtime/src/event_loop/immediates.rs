@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use pancake_eval::{Completion, Object, Payload, Value, Vm, trace_fields};
+use pancake_eval::{Completion, Object, Payload, Value, Vm, Work, trace_fields};
 
 use super::queue::Queue;
 use super::task::Task;
@@ -42,7 +42,7 @@ impl Immediates {
         let immediate = Immediate { task, is_waiting: Cell::new(true), is_referenced: Cell::new(true) };
         let object = Object::with_payload(Some(prototype), immediate);
         self.referenced.set(self.referenced.get() + 1);
-        self.queue.push(vm, "setImmediate", object.clone());
+        self.queue.push(vm, "setImmediate", object.clone(), |_| Work::calling(callback.clone()));
         object
     }
 

@@ -23,7 +23,7 @@ mod watches;
 use std::rc::Rc;
 use std::time::Duration;
 
-use pancake_eval::{Completion, Value, Vm};
+use pancake_eval::{Completion, Event, Value, Vm, Work};
 
 pub(crate) use self::immediates::Immediate;
 use self::immediates::Immediates;
@@ -45,6 +45,23 @@ type Callback = Box<dyn FnOnce(&Vm) -> Completion<()>>;
 pub enum Phase {
     Pending,
     Close,
+}
+
+/// A timer, an operation or a connection that the loop holds.
+pub struct Waiting {
+    /// That of its [`Event::Wait`].
+    pub id: u64,
+    pub what: String,
+    /// `undefined` unless it is a timer.
+    pub callback: Value,
+    pub due_in: Option<Duration>,
+    pub keeps_alive: bool,
+}
+
+impl Waiting {
+    fn for_io(id: u64, what: String, keeps_alive: bool) -> Waiting {
+        Waiting { id, what, callback: Value::UNDEFINED, due_in: None, keeps_alive }
+    }
 }
 
 pub struct EventLoop {
@@ -107,6 +124,20 @@ impl EventLoop {
             || self.operations.in_flight() + self.watches.awaited() > operations
     }
 
+    /// I/O in the order that it began, and then timers in the order that they are due.
+    pub fn waiting(&self) -> Vec<Waiting> {
+        let mut list = Vec::new();
+        self.operations.list(&mut list);
+        self.watches.list(&mut list);
+        self.timers.list(&mut list);
+        list.sort_by_key(|waiting| (waiting.due_in, waiting.due_in.is_none().then_some(waiting.id)));
+        list
+    }
+
+    pub fn clock(&self) -> &dyn Clock {
+        &*self.clock
+    }
+
     fn has_ready_work(&self, vm: &Vm) -> bool {
         if self.operations.has_unreferenced() {
             // The loop would not wait for these, but must run the ones that have finished.
@@ -161,6 +192,7 @@ impl EventLoop {
     }
 
     fn wait(&self, vm: &Vm, longest: Option<Duration>) -> Completion<()> {
+        vm.observe(|| Event::Sleep(longest));
         // A virtual clock must not jump over real work, so with any in flight it waits as well.
         let skip = || longest.is_some_and(|idle| self.clock.skip(idle));
         if self.operations.in_flight() + self.watches.awaited() == 0 && skip() {
@@ -176,7 +208,11 @@ impl EventLoop {
     /// Whether something cut the sleep short.
     fn poll(&self, vm: &Vm, longest: Option<Duration>) -> Completion<bool> {
         let report = |id, readiness| self.report_readiness(vm, id, readiness);
-        let polled = self.operations.poller().and_then(|poller| poller.poll(longest, report));
+        let polled = self.operations.poller().and_then(|poller| {
+            let waker = poller.waker.clone();
+            vm.interrupter().wake_host_by(move || drop(waker.wake()));
+            poller.poll(if vm.interrupter().is_requested() { Some(Duration::ZERO) } else { longest }, report)
+        });
         polled.map_err(|error| operations::system_error(vm, error))
     }
 
@@ -204,7 +240,7 @@ impl EventLoop {
     }
 
     pub fn next_tick(&self, vm: &Vm, cause: &'static str, callback: &Value, arguments: &[Value]) {
-        self.ticks.push(vm, cause, (callback.clone(), arguments.into(), vm.context()));
+        self.ticks.push(vm, cause, (callback.clone(), arguments.into(), vm.context()), |_| Work::calling(callback.clone()));
     }
 
     pub fn defer(
@@ -226,6 +262,7 @@ impl EventLoop {
                 vm.set_context(&context);
                 callback(vm)
             }),
+            |_| Work::default(),
         );
     }
 }

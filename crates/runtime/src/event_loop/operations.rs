@@ -16,12 +16,12 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use mio::Waker;
-use pancake_eval::{Completion, ErrorKind, Thrown, Vm};
+use pancake_eval::{Completion, ErrorKind, Event, Thrown, Value, Vm, Work};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::poller::Poller;
 use super::pool::{Job, Pool};
-use super::{Callback, EventLoop, Queue};
+use super::{Callback, EventLoop, Queue, Waiting};
 
 /// Something whose operations keep their order, such as an open file or a connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -136,6 +136,7 @@ impl Operations {
             })
         });
         let id = self.next_id();
+        vm.observe(|| Event::Wait { id, cause, callback: Value::UNDEFINED, delay: None, repeats: false });
         self.in_flight.borrow_mut().insert(id, Operation { cause, stream, callback_for });
         Completer {
             id,
@@ -159,6 +160,12 @@ impl Operations {
         !self.unreferenced.borrow().is_empty()
     }
 
+    pub fn list(&self, list: &mut Vec<Waiting>) {
+        list.extend(self.in_flight.borrow().iter().map(|(&id, operation)| {
+            Waiting::for_io(id, operation.cause.into(), !self.unreferenced.borrow().contains(&id))
+        }));
+    }
+
     /// Queues the callbacks of the operations that have finished.
     pub fn receive(&self, vm: &Vm) {
         let Some(system) = self.system.get().filter(|_| !self.in_flight.borrow().is_empty()) else { return };
@@ -172,8 +179,9 @@ impl Operations {
                     None => drop(backlogs.remove(&stream)),
                 }
             }
-            if let Some(outcome) = outcome {
-                self.completed.push(vm, operation.cause, (operation.callback_for)(outcome));
+            match outcome.map(operation.callback_for) {
+                Some(callback) => self.completed.push(vm, operation.cause, callback, |_| Work::after(id)),
+                None => vm.observe(|| Event::Cancel { wait: id }),
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
-use pancake_eval::{Event, Vm};
+use pancake_eval::{Event, Vm, Work};
 
 /// Every change is reported to the observer; a trace has no other source.
 pub struct Queue<T> {
@@ -28,11 +28,12 @@ impl<T> Queue<T> {
     }
 
     #[inline]
-    pub fn push(&self, vm: &Vm, cause: &'static str, item: T) {
+    pub fn push(&self, vm: &Vm, cause: &'static str, item: T, work: impl FnOnce(&T) -> Work) {
         vm.observe(|| Event::Enqueue {
             queue: self.name,
             id: self.dequeued.get() + self.len() as u64,
             cause,
+            work: work(&item),
         });
         self.items.borrow_mut().push_back(item);
     }

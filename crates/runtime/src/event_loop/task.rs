@@ -36,6 +36,10 @@ impl Task {
             .for_each(|field| field.set(&Value::UNDEFINED));
     }
 
+    pub fn callback(&self) -> Value {
+        self.callback.get()
+    }
+
     pub fn is_cancelled(&self) -> bool {
         self.callback.get().is_undefined()
     }

@@ -100,6 +100,11 @@ impl<T> TimerLists<T> {
         Some(item)
     }
 
+    /// Each timer and when it is due, in no order.
+    pub fn iter(&self) -> impl Iterator<Item = (&T, Millis)> {
+        self.links.iter().filter_map(|link| Some((link.item.as_ref()?, link.due)))
+    }
+
     /// No timer is due before this.
     pub fn next_due(&self) -> Option<Millis> {
         self.delays.first_key_value().map(|(&(due, _), _)| due)

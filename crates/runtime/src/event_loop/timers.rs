@@ -4,9 +4,10 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
-use pancake_eval::{Completion, Failure, Object, Payload, Thrown, Value, Vm, trace_fields};
+use pancake_eval::{Completion, Event, Failure, Object, Payload, Thrown, Value, Vm, Work, trace_fields};
 use rustc_hash::FxHashMap;
 
+use super::Waiting;
 use super::queue::Queue;
 use super::task::Task;
 use super::timer_lists::{Millis, Slot, TimerLists};
@@ -45,6 +46,15 @@ impl Timer {
         self.is_referenced.get()
     }
 
+    /// No operation's id is as large as an address.
+    fn wait_id(&self) -> u64 {
+        std::ptr::from_ref(self).addr() as u64 | 1 << 63
+    }
+
+    fn cause(&self) -> &'static str {
+        if self.repeats { "setInterval" } else { "setTimeout" }
+    }
+
     fn of(handle: &Object) -> &Timer {
         handle.payload().expect("the caller checked that this is a timer")
     }
@@ -74,12 +84,17 @@ impl Timers {
     }
 
     fn now(&self) -> Millis {
-        let elapsed = self.clock.elapsed();
+        let elapsed = self.clock.peek();
         elapsed.as_secs() * 1000 + Millis::from(elapsed.subsec_millis())
     }
 
     /// Starts the countdown, or starts it again. A cleared timer stays cleared.
-    pub fn start(&self, handle: &Object) {
+    pub fn start(&self, vm: &Vm, handle: &Object) {
+        let timer = Timer::of(handle);
+        if !timer.task.is_cancelled() {
+            let (delay, repeats) = (Some(timer.delay), timer.repeats);
+            vm.observe(|| Event::Wait { id: timer.wait_id(), cause: timer.cause(), callback: timer.task.callback(), delay, repeats });
+        }
         self.start_from(handle, self.now());
     }
 
@@ -99,7 +114,8 @@ impl Timers {
         }
     }
 
-    pub fn clear(&self, timer: &Timer) {
+    pub fn clear(&self, vm: &Vm, timer: &Timer) {
+        vm.observe(|| Event::Cancel { wait: timer.wait_id() });
         self.stop_waiting(timer);
         self.forget_number(timer);
         timer.task.cancel();
@@ -134,6 +150,20 @@ impl Timers {
         }
     }
 
+    pub(super) fn list(&self, list: &mut Vec<Waiting>) {
+        let now = self.now();
+        list.extend(self.waiting.borrow().iter().map(|(handle, due)| {
+            let timer = Timer::of(handle);
+            Waiting {
+                id: timer.wait_id(),
+                what: timer.cause().into(),
+                callback: timer.task.callback(),
+                due_in: Some(Duration::from_millis(due.saturating_sub(now))),
+                keeps_alive: timer.has_ref(),
+            }
+        }));
+    }
+
     pub(super) fn keep_alive(&self) -> bool {
         self.referenced.get() > 0
     }
@@ -150,7 +180,10 @@ impl Timers {
     /// `None` if no timer was due at `now`.
     pub(super) fn run_next_due(&self, vm: &Vm, now: Millis) -> Option<Completion<()>> {
         let due = self.waiting.borrow_mut().pop_due(now)?;
-        self.ready.push(vm, if Timer::of(&due).repeats { "setInterval" } else { "setTimeout" }, due);
+        self.ready.push(vm, Timer::of(&due).cause(), due, |due| {
+            let timer = Timer::of(due);
+            Work { callback: timer.task.callback(), ..Work::after(timer.wait_id()) }
+        });
         let handle = self.ready.pop(vm)?;
         let timer = Timer::of(&handle);
         self.stop_waiting(timer);
@@ -158,7 +191,7 @@ impl Timers {
         let next_start = timer.repeats.then(|| self.now());
         let outcome = timer.task.run(vm, &handle).map_err(Thrown::into_failure);
         if let Err(Failure::Stop(_)) = outcome {
-            self.clear(timer);
+            self.clear(vm, timer);
         }
         match next_start {
             Some(start) => self.start_from(&handle, start),

@@ -44,12 +44,12 @@ impl EventLoop {
             let timer = Timer::new(vm, alarm.as_value(), &[], delay, false);
             self.timers.set_referenced(&timer, false);
             let handle = Object::with_payload(None, timer);
-            self.timers.start(&handle);
+            self.timers.start(vm, &handle);
             handle
         });
         let completer = self.begin_operation(vm, "Atomics.waitAsync", move |vm, ()| {
             if let Some(timer) = timer.as_ref().and_then(|handle| handle.payload()) {
-                EventLoop::of(vm).timers.clear(timer);
+                EventLoop::of(vm).timers.clear(vm, timer);
             }
             done(vm)
         })?;

@@ -12,10 +12,10 @@ use std::rc::{Rc, Weak};
 
 use mio::event::Source;
 use mio::{Interest, Token};
-use pancake_eval::{Completion, Vm};
+use pancake_eval::{Completion, Event, Value, Vm, Work};
 use rustc_hash::FxHashMap;
 
-use super::EventLoop;
+use super::{EventLoop, Waiting};
 
 #[derive(Clone, Copy, Default)]
 pub struct Readiness {
@@ -27,6 +27,9 @@ pub struct Readiness {
 
 pub trait Watcher {
     fn watch(&self) -> &Watch;
+
+    /// What it is, for people.
+    fn describe(&self) -> String;
 
     fn notice(&self, readiness: Readiness);
 
@@ -50,6 +53,12 @@ impl Watches {
 
     pub fn awaited(&self) -> usize {
         self.awaited.get()
+    }
+
+    pub fn list(&self, list: &mut Vec<Waiting>) {
+        list.extend(self.watchers.borrow().iter().map(|(&id, watcher)| {
+            Waiting::for_io(id, watcher.describe(), watcher.watch().keeps_alive.get())
+        }));
     }
 
     fn get(&self, id: u64) -> Option<Rc<dyn Watcher>> {
@@ -98,7 +107,8 @@ impl Watch {
         }
     }
 
-    pub fn close(&self) {
+    pub fn close(&self, vm: &Vm) {
+        vm.observe(|| Event::Cancel { wait: self.id });
         self.keep_alive(false);
         self.is_open.set(false);
         let watcher = self.event_loop().watches.watchers.borrow_mut().remove(&self.id);
@@ -107,8 +117,9 @@ impl Watch {
 }
 
 impl EventLoop {
-    pub fn add_watcher<W: Watcher + 'static>(self: &Rc<Self>, create: impl FnOnce(Watch) -> W) -> Rc<W> {
+    pub fn add_watcher<W: Watcher + 'static>(self: &Rc<Self>, vm: &Vm, cause: &'static str, create: impl FnOnce(Watch) -> W) -> Rc<W> {
         let id = self.operations.next_id();
+        vm.observe(|| Event::Wait { id, cause, callback: Value::UNDEFINED, delay: None, repeats: true });
         let watcher = Rc::new(create(Watch {
             id,
             event_loop: Rc::downgrade(self),
@@ -131,10 +142,11 @@ impl EventLoop {
         let Some(cause) = watcher.next_step().filter(|_| !watcher.watch().is_queued.replace(true)) else {
             return;
         };
+        let id = watcher.watch().id;
         let task = move |vm: &Vm| {
             watcher.watch().is_queued.set(false);
             if watcher.watch().is_open() { watcher.run(vm) } else { Ok(()) }
         };
-        self.operations.completed.push(vm, cause, Box::new(task));
+        self.operations.completed.push(vm, cause, Box::new(task), |_| Work::after(id));
     }
 }

@@ -4,6 +4,8 @@
 //! another file by its relative path, or a `pancake:` binding, which programs cannot reach.
 
 use std::cell::RefCell;
+use std::collections::hash_map::Entry;
+use std::rc::Rc;
 
 use pancake_eval::{
     Attributes, Call, Completion, Handle, Intrinsic, Key, Object, SourceFile, Value, Vm, key, trace_fields,
@@ -15,7 +17,7 @@ use crate::errors::require_string;
 use crate::{State, api};
 
 /// What the name of each file starts with, in stack traces.
-pub const PREFIX: &str = "node:internal/";
+const PREFIX: &str = "node:internal/";
 
 /// Each path, without `.js`, and its text.
 static FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/layer.rs"));
@@ -56,9 +58,7 @@ pub fn exports(vm: &Vm, path: &str) -> Completion<Value> {
     if let Some(module) = known {
         return vm.get(&module, key!("exports"));
     }
-    // Proxy agents tell that they are called for HTTPS by this name in the stack.
-    let name = if path == "https" { "node:https".into() } else { format!("{PREFIX}{path}") };
-    let file = SourceFile::new(name, text_of(vm, path)?);
+    let file = source_of(vm, path)?;
     let body = vm.realm().compile_function(file, &["exports", "require", "module"]);
     let body = body.map_err(|error| error.throw(vm))?;
     let (module, exports) = (vm.new_object(), vm.new_object());
@@ -70,6 +70,25 @@ pub fn exports(vm: &Vm, path: &str) -> Completion<Value> {
     // A full stack can stop any file, and the next try may have more room.
     ran.inspect_err(|_| drop(loaded.borrow_mut().remove(path)))?;
     vm.get(&module, key!("exports"))
+}
+
+fn source_of(vm: &Vm, path: &str) -> Completion<Rc<SourceFile>> {
+    thread_local! {
+        /// A search for races makes hundreds of runtimes a second, which must not each parse these.
+        static PARSED: RefCell<FxHashMap<String, Rc<SourceFile>>> = RefCell::default();
+    }
+    // Proxy agents tell that they are called for HTTPS by this name in the stack.
+    let name = if path == "https" { "node:https".into() } else { format!("{PREFIX}{path}") };
+    PARSED.with_borrow_mut(|parsed| match parsed.entry(path.into()) {
+        Entry::Occupied(known) => Ok(known.get().clone()),
+        Entry::Vacant(place) => Ok(place.insert(SourceFile::reusable(name, text_of(vm, path)?)).clone()),
+    })
+}
+
+/// Whether a file is the host's or a package's, and so not what its reader wrote.
+pub fn is_library(file: &SourceFile) -> bool {
+    let name = &file.origin.as_deref().unwrap_or(file).name;
+    name.starts_with("node:") || name.contains("/node_modules/")
 }
 
 fn text_of(vm: &Vm, path: &str) -> Completion<String> {

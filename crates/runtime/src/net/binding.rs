@@ -44,7 +44,7 @@ static CONNECTION: Intrinsic = Intrinsic::object(&[
     }),
     method("write", 2, write),
     method("shutdown", 0, |vm, call| on_connection(vm, call, |it| it.shut_down(vm))),
-    method("close", 1, |vm, call| on_connection(vm, call, Connection::close).map(|_| after_close(vm, call))),
+    method("close", 1, |vm, call| on_connection(vm, call, |it| it.close(vm)).map(|_| after_close(vm, call))),
     method("resetOnClose", 0, |vm, call| {
         on_transport(vm, call, |transport| {
             transport.reset_on_drop();
@@ -73,7 +73,7 @@ static LISTENER: Intrinsic = Intrinsic::object(&[
         Ok(Value::UNDEFINED)
     }),
     method("close", 1, |vm, call| {
-        listener(vm, call)?.inspect(|it| it.close());
+        listener(vm, call)?.inspect(|it| it.close(vm));
         Ok(after_close(vm, call))
     }),
     method("localAddress", 0, |vm, call| {

@@ -173,7 +173,7 @@ impl Connection {
         transport: io::Result<Box<dyn Transport>>,
         destination: Option<Address>,
     ) -> Rc<Self> {
-        let connection = EventLoop::of(vm).add_watcher(|watch| {
+        let connection = EventLoop::of(vm).add_watcher(vm, "a connection", |watch| {
             let ready = Readiness { writable: destination.is_none(), ..Readiness::default() };
             let mut state = State { destination, ready, is_referenced: true, ..State::default() };
             match transport.and_then(|mut transport| transport.attach(&watch).map(|()| transport)) {
@@ -244,8 +244,8 @@ impl Connection {
         self.change(vm, |state| (state.must_send_end, state.is_sending) = (true, true));
     }
 
-    pub fn close(&self) {
-        self.watch.close();
+    pub fn close(&self, vm: &Vm) {
+        self.watch.close(vm);
         self.state.replace(State { has_failed: true, ..State::default() });
     }
 
@@ -267,6 +267,12 @@ impl Connection {
 impl Watcher for Connection {
     fn watch(&self) -> &Watch {
         &self.watch
+    }
+
+    fn describe(&self) -> String {
+        let state = self.state();
+        let peer = state.transport.as_ref().and_then(|transport| transport.remote_address()).map(Address::Inet);
+        peer.as_ref().or(state.destination.as_ref()).map_or("a pipe".into(), |peer| format!("a connection to {peer}"))
     }
 
     fn notice(&self, readiness: Readiness) {

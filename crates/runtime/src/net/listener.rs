@@ -27,14 +27,14 @@ pub struct Listener {
 
 impl Listener {
     pub fn open(vm: &Vm, mut acceptor: Box<dyn Acceptor>, callback: &Value) -> io::Result<Rc<Listener>> {
-        let listener = EventLoop::of(vm).add_watcher(|watch| Listener {
+        let listener = EventLoop::of(vm).add_watcher(vm, "a server", |watch| Listener {
             watch,
             acceptor: RefCell::new(None),
             is_ready: Cell::new(false),
             callback: callback.clone(),
             context: vm.context(),
         });
-        acceptor.attach(&listener.watch).inspect_err(|_| listener.close())?;
+        acceptor.attach(&listener.watch).inspect_err(|_| listener.close(vm))?;
         listener.acceptor.replace(Some(acceptor));
         listener.watch.keep_alive(true);
         Ok(listener)
@@ -44,8 +44,8 @@ impl Listener {
         self.acceptor.borrow().as_ref()?.local_address()
     }
 
-    pub fn close(&self) {
-        self.watch.close();
+    pub fn close(&self, vm: &Vm) {
+        self.watch.close(vm);
         self.acceptor.take();
     }
 
@@ -65,6 +65,10 @@ impl Listener {
 impl Watcher for Listener {
     fn watch(&self) -> &Watch {
         &self.watch
+    }
+
+    fn describe(&self) -> String {
+        self.local_address().map_or("a server".into(), |address| format!("a server on {address}"))
     }
 
     fn notice(&self, readiness: Readiness) {

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use nix::sys::signal::Signal;
 use nix::unistd::Pid;
-use pancake_eval::{Attributes, Call, Completion, ErrorKind, Object, Value, Vm, key};
+use pancake_eval::{Attributes, Call, Completion, ErrorKind, Interrupter, Object, Value, Vm, key};
 use rustc_hash::FxHashMap;
 use signal_hook::iterator::{Handle, Signals};
 
@@ -62,6 +62,14 @@ pub fn protect_output() {
     }
 }
 
+static ON_CTRL_C: Mutex<Option<Interrupter>> = Mutex::new(None);
+
+/// The first Ctrl-C that no program listens for interrupts this runtime, and does not end the process.
+pub fn interrupt_on_ctrl_c(interrupter: Interrupter) -> io::Result<()> {
+    *lock(&ON_CTRL_C) = Some(interrupter);
+    catch(Signal::SIGINT)
+}
+
 /// Whether any runtime listens for it.
 fn deliver(signal: i32) -> bool {
     let mut is_heard = false;
@@ -80,6 +88,9 @@ fn dispatch(signal: i32) {
     // As in Node, a closed pipe is an error of the write and no more.
     if deliver(signal) || signal == Signal::SIGPIPE as i32 {
         return;
+    }
+    if let Some(interrupter) = lock(&ON_CTRL_C).take_if(|_| signal == Signal::SIGINT as i32) {
+        return interrupter.interrupt();
     }
     let (flushed, waiting) = mpsc::channel();
     drop(thread::Builder::new().spawn(move || flushed.send(StandardOutput.flush())));
