@@ -53,7 +53,8 @@ impl Frame {
         let vm = native.realm.get().vm();
         self.make_current();
         if vm.probes() >= Probes::HostCalls {
-            return self.run_observed(vm, false, || (native.function)(vm, Call::new(self)).map(Value::into_raw));
+            return self
+                .run_observed(vm, false, || (native.function)(vm, Call::new(self)).map(Value::into_raw));
         }
         (native.function)(vm, Call::new(self)).map(Value::into_raw)
     }

@@ -11,7 +11,8 @@ use pancake_parser::ast::Resumption;
 use crate::call::Flow;
 use crate::heap::{Frame, Link, Raw, SavedFrame};
 use crate::{
-    Awaiter, Capability, Completion, Core, Field, Handle, Object, Payload, Promise, Value, Vm, Word, Work, key, trace_fields,
+    Awaiter, Capability, Completion, Core, Field, Handle, Object, Payload, Promise, Value, Vm, Word, Work,
+    key, trace_fields,
 };
 
 thread_local! {
@@ -310,7 +311,8 @@ fn saved_frame<'a>(function: Raw) -> Option<&'a SavedFrame> {
 pub(crate) fn resuming(function: Raw) -> Work {
     let work = |frame: &SavedFrame| {
         let [callee, _] = frame.callee_and_this()?;
-        let awaiter = Awaiter { id: function.bits(), location: callee.as_object()?.location(frame.position.get()) };
+        let awaiter =
+            Awaiter { id: function.bits(), location: callee.as_object()?.location(frame.position.get()) };
         Some(Work { awaiter: Some(awaiter), ..Work::calling(callee.root()) })
     };
     saved_frame(function).and_then(work).unwrap_or_default()

@@ -96,7 +96,12 @@ impl Vm {
         self.observe(|| {
             let queue = self.jobs.queue.borrow();
             let work = Work { promise: promise.cloned(), ..queue.back().map(Job::work).unwrap_or_default() };
-            Event::Enqueue { queue: QUEUE, id: self.jobs.dequeued.get() + queue.len() as u64 - 1, cause, work }
+            Event::Enqueue {
+                queue: QUEUE,
+                id: self.jobs.dequeued.get() + queue.len() as u64 - 1,
+                cause,
+                work,
+            }
         });
     }
 

@@ -1,11 +1,13 @@
 //! What an observer can read of a running function, and of a closure. None of it runs JavaScript.
 
+use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
 use pancake_parser::ast::{FunctionKind, Holder, Place, StringId, Variable};
+use rustc_hash::FxHasher;
 
 use crate::heap::{CellKind, ClosureCell, Frame, ObjectCell, Raw, RecordCell};
-use crate::{Key, Location, Object, StackFrame, Value, Word};
+use crate::{Key, Location, Object, StackFrame, Value, Word, heap_stats};
 
 /// A frame, for as long as the event that lends it.
 #[derive(Clone, Copy)]
@@ -25,6 +27,10 @@ impl<'a> LiveFrame<'a> {
 
     pub fn function(self) -> Object {
         self.0.function().handle()
+    }
+
+    pub fn receiver(self) -> Value {
+        visible(self.0.slot(0).raw()).unwrap_or_default()
     }
 
     pub fn describe(self) -> StackFrame {
@@ -52,7 +58,8 @@ impl<'a> LiveFrame<'a> {
         let Some(closure) = self.0.function().as_closure() else { return Vec::new() };
         let function = closure.code.function();
         // Those of a CommonJS file are `require` and its kin, which the program did not declare.
-        let hidden = if function.kind == FunctionKind::TopLevel { 1..function.parameter_count + 1 } else { 0..0 };
+        let hidden =
+            if function.kind == FunctionKind::TopLevel { 1..function.parameter_count + 1 } else { 0..0 };
         let is_shown = |variable: &&Variable| {
             variable.points.contains(&point)
                 && !matches!(variable.place, Place::Direct(Holder::Slot(slot)) if hidden.contains(&slot.0))
@@ -75,7 +82,8 @@ fn is_captured(variable: &Variable) -> bool {
 
 /// The word as a value, unless it is a dead zone or something of the evaluator's.
 fn visible(word: Raw) -> Option<Value> {
-    let is_internal = word.header().is_some_and(|it| matches!(it.kind, CellKind::Record | CellKind::Internal));
+    let is_internal =
+        word.header().is_some_and(|it| matches!(it.kind, CellKind::Record | CellKind::Internal));
     (word != Raw::EMPTY && !is_internal).then(|| word.root())
 }
 
@@ -90,13 +98,18 @@ impl ClosureCell {
             Place::Cell { record, index } => RecordCell::checked_field(held(record)?, index as usize)?.raw(),
             Place::Import(index) => self.code.unit().module.link()?.get().import(index).raw(),
         };
-        Some(NamedValue { name: self.name_of(variable.name), value: visible(word)?, is_captured: is_captured(variable) })
+        Some(NamedValue {
+            name: self.name_of(variable.name),
+            value: visible(word)?,
+            is_captured: is_captured(variable),
+        })
     }
 
     fn declared_globals(&self) -> impl Iterator<Item = NamedValue> {
         let (unit, realm) = (self.code.unit().get(), self.code.realm);
         let globals = &unit.script.globals;
-        let names = globals.functions.iter().chain(&globals.variables).chain(globals.lexicals.iter().map(|it| &it.0));
+        let names =
+            globals.functions.iter().chain(&globals.variables).chain(globals.lexicals.iter().map(|it| &it.0));
         names.filter_map(move |&name| {
             let value = match realm.lexical(unit.key(name)) {
                 Some(lexical) => visible(RecordCell::of(lexical.record).field(0).raw())?,
@@ -122,6 +135,42 @@ impl ObjectCell {
     /// Where a function's source starts. `None` for a native one.
     pub fn definition(&self) -> Option<Location> {
         self.location(self.as_closure()?.code.function().source.start)
+    }
+
+    /// Where its last character is.
+    pub fn ending(&self) -> Option<Location> {
+        let closure = self.as_closure()?;
+        let text = &closure.code.unit().get().file.source.text[..closure.code.function().source.end as usize];
+        self.location(text.trim_end().len().saturating_sub(1) as u32)
+    }
+
+    /// The bytes of a function's source.
+    pub fn source_length(&self) -> usize {
+        self.as_closure().map_or(0, |closure| closure.code.function().source.len())
+    }
+
+    /// How many properties it has that are no elements.
+    pub fn named_key_count(&self) -> usize {
+        self.materialize();
+        self.shape().len() as usize
+    }
+
+    /// Changes when the first properties or elements of a plain object or a dense array do.
+    pub fn fingerprint(&self) -> Option<u64> {
+        const LOOKED_AT: usize = 32;
+        let is_plain = matches!(self.header.kind, CellKind::Ordinary | CellKind::Array);
+        if !is_plain
+            || self.named_key_count() > LOOKED_AT
+            || self.next_index(self.dense().len() as u32).is_some()
+        {
+            return None;
+        }
+        let mut hasher = FxHasher::default();
+        self.shape().for_each(|key, slot, _| (key, self.slot(slot).raw()).hash(&mut hasher));
+        self.dense().iter().take(LOOKED_AT).for_each(|element| element.raw().hash(&mut hasher));
+        // A freed cell's address may come back as another value.
+        (self.dense().len(), heap_stats().collections).hash(&mut hasher);
+        Some(hasher.finish())
     }
 
     /// Whether it is the code of a whole script, module or `eval`.

@@ -63,26 +63,54 @@ impl Work {
 }
 
 pub enum Event<'a> {
-    Push { frame: LiveFrame<'a>, is_resumed: bool },
-    Pop { frame: LiveFrame<'a>, exit: Exit },
+    Push {
+        frame: LiveFrame<'a>,
+        is_resumed: bool,
+    },
+    Pop {
+        frame: LiveFrame<'a>,
+        exit: Exit,
+    },
     /// A statement is about to run. `point` is for [`LiveFrame::variables`].
-    Statement { frame: LiveFrame<'a>, point: u32 },
+    Statement {
+        frame: LiveFrame<'a>,
+        point: u32,
+    },
     /// The host begins to wait for a timer or for I/O. Unless it `repeats`, the wait ends when its
     /// job is queued. An id may be used again once its wait has ended.
-    Wait { id: u64, cause: &'static str, callback: Value, delay: Option<u32>, repeats: bool },
+    Wait {
+        id: u64,
+        cause: &'static str,
+        callback: Value,
+        delay: Option<u32>,
+        repeats: bool,
+    },
     /// A wait ends with no job. The host may also say this of one that had ended already.
-    Cancel { wait: u64 },
+    Cancel {
+        wait: u64,
+    },
     /// Work begins to wait for its promise, which is pending.
     React(Work),
     Settle(&'a Object),
     /// Work becomes ready to run. The ids of each queue count up from 0.
-    Enqueue { queue: &'static str, id: u64, cause: &'static str, work: Work },
-    Dequeue { queue: &'static str, id: u64 },
+    Enqueue {
+        queue: &'static str,
+        id: u64,
+        cause: &'static str,
+        work: Work,
+    },
+    Dequeue {
+        queue: &'static str,
+        id: u64,
+    },
     /// A callback is over, and so are its ticks and microtasks.
     Idle,
     /// The loop has nothing to do, for at most this long.
     Sleep(Option<Duration>),
-    Print { is_error: bool, bytes: &'a [u8] },
+    Print {
+        is_error: bool,
+        bytes: &'a [u8],
+    },
     /// The answer to [`Interrupter::sample`](crate::Interrupter::sample), at a safe point.
     Sample,
     Collect(HeapStats),

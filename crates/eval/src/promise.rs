@@ -8,7 +8,9 @@ use std::cell::{Cell, RefCell};
 use crate::heap::{CellKind, Link, ObjectCell, Raw};
 use crate::jobs::Job;
 use crate::object::{Family, Shape};
-use crate::{Call, Completion, Core, Event, Field, Handle, Object, Payload, Value, Vm, Word, Work, key, trace_fields};
+use crate::{
+    Call, Completion, Core, Event, Field, Handle, Object, Payload, Value, Vm, Word, Work, key, trace_fields,
+};
 
 pub enum PromiseState {
     Pending,

@@ -117,7 +117,12 @@ impl Vm {
 
     /// Where the innermost JavaScript function is.
     pub fn current_location(&self) -> Option<Location> {
-        frames().find_map(|frame| frame.function().location(frame.position().get()))
+        self.locations().next()
+    }
+
+    /// Where each JavaScript function on the stack is, innermost first.
+    pub fn locations(&self) -> impl Iterator<Item = Location> {
+        frames().filter_map(|frame| frame.function().location(frame.position().get()))
     }
 
     /// Up to `limit` frames, innermost first, leaving out the newest call of `below` and all above it.

@@ -4,8 +4,8 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::ops::Deref;
 use std::rc::Rc;
-use std::sync::{Arc, OnceLock};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::thread::{self, Thread};
 use std::time::Duration;
 
@@ -16,8 +16,8 @@ use crate::heap::{self, Frame, Link, NativeStack, Raw, Waker};
 use crate::jobs::Jobs;
 use crate::observer::Observers;
 use crate::{
-    Completion, Event, Field, Handle, JsString, Library, Module, ModuleRequest, Object, Realm,
-    RealmData, Rejection, SourceFile, Stop, Symbol, Thrown, Trace, Tracer, Value, Word,
+    Completion, Event, Field, Handle, JsString, Library, Module, ModuleRequest, Object, Realm, RealmData,
+    Rejection, SourceFile, Stop, Symbol, Thrown, Trace, Tracer, Value, Word,
 };
 
 /// Ends a wait, from any thread: see [`Host::begin_wait`].

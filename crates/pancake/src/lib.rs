@@ -24,10 +24,10 @@ mod report;
 mod runtime;
 
 pub use error::{Error, Uncaught};
-pub use pancake_eval::{Event, Interrupter, Observer, Value, set_stress_interval};
+pub use pancake_eval::{Event, Interrupter, Observer, Probes, Value, set_stress_interval};
 pub use pancake_runtime::{
-    CapturedOutput, Clock, Format, Options, Output, STACK_SIZE, StandardOutput, Stream, SystemClock,
-    VirtualClock,
+    CapturedOutput, Clock, Format, Options, Output, Punctual, STACK_SIZE, Scheduler, StandardOutput, Stream,
+    SystemClock, VirtualClock,
 };
 pub use program::{Entry, Program};
 pub use runtime::Runtime;

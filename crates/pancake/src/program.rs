@@ -9,6 +9,7 @@ use pancake_runtime::console;
 
 use crate::{Error, Format, Runtime, Stream, report};
 
+#[derive(Clone)]
 pub enum Entry {
     File(PathBuf),
     /// Source that has no file. Stack traces show the name.
@@ -18,6 +19,7 @@ pub enum Entry {
     },
 }
 
+#[derive(Clone)]
 pub struct Program {
     pub entry: Entry,
     /// `None` chooses by Node's rules.
@@ -41,13 +43,21 @@ pub fn find_file(path: &Path) -> Result<PathBuf, Error> {
     Err(Error::Unreadable { path: path.into(), reason })
 }
 
-impl Runtime {
-    /// Gives the exit code. It fails, before running anything, only if a file cannot be read.
-    pub fn run_program(&self, mut program: Program) -> Result<i32, Error> {
-        let entry = if let Entry::File(path) = &mut program.entry { Some(path) } else { None };
-        for path in program.includes.iter_mut().chain(entry) {
+impl Program {
+    /// The same, with the absolute path of each file, if they can all be read.
+    pub fn located(mut self) -> Result<Program, Error> {
+        let entry = if let Entry::File(path) = &mut self.entry { Some(path) } else { None };
+        for path in self.includes.iter_mut().chain(entry) {
             *path = find_file(path)?;
         }
+        Ok(self)
+    }
+}
+
+impl Runtime {
+    /// Gives the exit code. It fails, before running anything, only if a file cannot be read.
+    pub fn run_program(&self, program: Program) -> Result<i32, Error> {
+        let program = program.located()?;
         let prints_value = program.prints_value;
         let run = || {
             let mut value = None;

@@ -4,7 +4,11 @@ use crate::{Goal, ParseError, ParseErrorKind, Source, parse, stack_address};
 const BODY: Goal = Goal::FunctionBody(&[]);
 
 fn try_parse(text: &str, goal: Goal) -> Result<Script, ParseError> {
-    parse(&text.to_owned().into(), goal, crate::Options { stack_limit: stack_address() - (1 << 20), marks_statements: false })
+    parse(
+        &text.to_owned().into(),
+        goal,
+        crate::Options { stack_limit: stack_address() - (1 << 20), marks_statements: false },
+    )
 }
 
 fn parsed(text: &str, goal: Goal) -> Script {

@@ -22,7 +22,7 @@ pub trait Clock {
 
     fn random(&self) -> u64;
 
-    /// The loop has nothing to do for this long. True if the clock jumped, so it need not sleep.
+    /// The loop has nothing to do for this long. True if the clock is virtual, and has jumped.
     fn skip(&self, _idle: Duration) -> bool {
         false
     }
@@ -49,7 +49,11 @@ pub struct SystemClock {
 
 impl Default for SystemClock {
     fn default() -> SystemClock {
-        SystemClock { start: Instant::now(), left_out: Cell::default(), random: Random(Cell::new(RandomState::new().hash_one(0))) }
+        SystemClock {
+            start: Instant::now(),
+            left_out: Cell::default(),
+            random: Random(Cell::new(RandomState::new().hash_one(0))),
+        }
     }
 }
 

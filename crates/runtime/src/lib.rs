@@ -23,9 +23,9 @@ mod tls;
 #[cfg(unix)]
 pub use api::process::signals::interrupt_on_ctrl_c;
 pub use clock::{Clock, SystemClock, VirtualClock};
-pub use event_loop::{Completer, EventLoop, Phase, StreamId, Waiting};
-pub use modules::Format;
+pub use event_loop::{Choice, Completer, EventLoop, Lateness, Phase, Punctual, Scheduler, StreamId, Waiting};
 pub use modules::layer::is_library;
-pub use output::{CapturedOutput, Output, StandardOutput, Stream};
+pub use modules::{Format, path_of};
+pub use output::{CapturedOutput, Output, OutputWriter, StandardOutput, Stream};
 pub use runtime::{Ending, Options, Runtime, STACK_SIZE};
 use state::State;

@@ -1,7 +1,7 @@
 //! Where a program's standard output and standard error go.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
@@ -22,6 +22,19 @@ pub trait Output: Send + Sync {
 
     fn is_terminal(&self, _stream: Stream) -> bool {
         false
+    }
+}
+
+/// One stream of an [`Output`], for code that wants a [`Write`].
+pub struct OutputWriter(pub Arc<dyn Output>, pub Stream);
+
+impl Write for OutputWriter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(self.1, bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }
 

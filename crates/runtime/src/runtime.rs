@@ -11,13 +11,17 @@ use pancake_eval::{
 use crate::api::process::lifecycle;
 use crate::modules::source::{self, Compiled};
 use crate::modules::{commonjs, esm, resolve};
-use crate::{Clock, EventLoop, Format, Output, StandardOutput, State, Stream, SystemClock, api, event_loop};
+use crate::{
+    Clock, EventLoop, Format, Output, Scheduler, StandardOutput, State, Stream, SystemClock, api, event_loop,
+};
 
 /// A thread with this much stack has room for recursion as deep as Node allows.
 pub const STACK_SIZE: usize = 64 << 20;
 
 pub struct Options {
     pub clock: Rc<dyn Clock>,
+    /// Takes the system's place in deciding when I/O happens. It needs a virtual clock.
+    pub scheduler: Option<Rc<dyn Scheduler>>,
     pub output: Arc<dyn Output>,
     /// Whether `process.stdin` reads standard input. If not, it is empty.
     pub has_input: bool,
@@ -39,6 +43,7 @@ impl Default for Options {
     fn default() -> Options {
         Options {
             clock: Rc::new(SystemClock::default()),
+            scheduler: None,
             output: Arc::new(StandardOutput),
             has_input: true,
             arguments: Vec::new(),
@@ -89,6 +94,10 @@ impl Runtime {
 
     pub fn write(&self, stream: Stream, text: &str) -> Completion<()> {
         State::of(self.vm()).write(self.vm(), stream, text.as_bytes())
+    }
+
+    pub fn output(&self) -> Arc<dyn Output> {
+        State::of(self.vm()).output.clone()
     }
 
     pub fn flush(&self) -> Completion<()> {

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pancake_eval::{
-    Completion, Event, Host, Module, ModuleRequest, Object, Rejection, SourceFile, Stop, Vm, WaitCallback, Wake,
+    Completion, Event, Host, Module, ModuleRequest, Object, Rejection, SourceFile, Stop, Vm, WaitCallback,
+    Wake,
 };
 
 use crate::api::process::lifecycle::Lifecycle;
@@ -27,6 +28,8 @@ pub struct State {
     pub descriptors: crate::api::fs::Descriptors,
     #[cfg(unix)]
     pub signals: crate::api::process::signals::Subscriptions,
+    #[cfg(unix)]
+    pub loopback: crate::net::Loopback,
     pub agents: Agents,
     pub threads: crate::api::worker::Threads,
     pub options: Options,
@@ -36,15 +39,17 @@ impl State {
     pub fn new(options: Options) -> State {
         State {
             clock: options.clock.clone(),
-            time_origin: options.clock.wall_time().saturating_sub(options.clock.elapsed()),
+            time_origin: options.clock.wall_time().saturating_sub(options.clock.peek()),
             output: options.output.clone(),
-            event_loop: Rc::new(EventLoop::new(options.clock.clone())),
+            event_loop: Rc::new(EventLoop::new(options.clock.clone(), options.scheduler.clone())),
             lifecycle: Lifecycle::default(),
             modules: Modules::default(),
             #[cfg(unix)]
             descriptors: Default::default(),
             #[cfg(unix)]
             signals: Default::default(),
+            #[cfg(unix)]
+            loopback: Default::default(),
             agents: Agents::default(),
             threads: Default::default(),
             options,

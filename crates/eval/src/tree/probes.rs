@@ -39,7 +39,9 @@ struct StatementProbe {
 
 impl Operation for StatementProbe {
     fn run(&'static self, frame: Frame) -> Flow {
-        frame.at(self.position).observe(|| Event::Statement { frame: LiveFrame::new(frame), point: self.point });
+        frame
+            .at(self.position)
+            .observe(|| Event::Statement { frame: LiveFrame::new(frame), point: self.point });
         self.next.run(frame)
     }
 }

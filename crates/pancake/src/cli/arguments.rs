@@ -1,37 +1,18 @@
 //! The command line. Options come before the file; what follows it belongs to the program.
 
 use std::ffi::OsString;
+use std::ops::Range;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use lexopt::prelude::*;
 use pancake::Format;
+use pancake_inspect::explore::{Delays, Schedule};
+use pancake_inspect::trace::Detail;
 
-pub const HELP: &str = "\
-Usage: pancake [OPTIONS] [FILE | -] [ARGUMENTS...]
+pub const HELP: &str = include_str!("help.txt");
 
-Runs FILE as CommonJS or an ES module, by Node's rules. With no file, runs
-standard input, or starts the REPL if that is a terminal.
-
-Options:
-  -e, --eval CODE      Run CODE
-  -p, --print CODE     Run CODE and print its value
-  -i, --interactive    Start the REPL, even if input is a pipe
-      --script         Run the code as a classic global script
-      --module         Run the code as an ES module
-      --include FILE   Run a classic script first; may repeat
-      --expose-gc      Add gc()
-      --gc-stress N    Collect garbage at every Nth safe point
-      --test262-host   Add $262 and print
-  -h, --help           Print this help
-  -v, --version        Print the version
-
-Examples:
-  pancake server.js --port 8080
-  pancake -p '[1, 2, 3].map((n) => n * 2)'
-  echo 'console.log(1)' | pancake
-";
-
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub enum Action {
     /// The REPL on a terminal, and otherwise standard input.
     #[default]
@@ -43,8 +24,45 @@ pub enum Action {
     Version,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Command {
+    #[default]
+    Run,
+    Trace,
+    View,
+    Explore,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum TraceFormat {
+    #[default]
+    Text,
+    Json,
+    Chrome,
+}
+
+#[derive(Default)]
+pub struct Tracing {
+    pub format: TraceFormat,
+    pub output: Option<PathBuf>,
+    pub detail: Option<Detail>,
+    pub heap: bool,
+    pub unfolds: bool,
+    pub most_steps: Option<u64>,
+    pub stays_closed: bool,
+}
+
+#[derive(Default)]
+pub struct Exploring {
+    pub runs: Option<u64>,
+    pub seeds: Option<Range<u64>>,
+    pub jobs: Option<usize>,
+    pub wants_same_output: bool,
+}
+
 #[derive(Default)]
 pub struct Arguments {
+    pub command: Command,
     pub action: Action,
     pub format: Option<Format>,
     pub includes: Vec<PathBuf>,
@@ -53,10 +71,80 @@ pub struct Arguments {
     pub expose_gc: bool,
     pub test262_host: bool,
     pub gc_stress: u32,
+    pub has_virtual_time: bool,
+    pub seed: Option<u64>,
+    pub delays: Option<Delays>,
+    pub timeout: Option<Duration>,
+    pub blocking_limit: Option<Duration>,
+    pub tells_why_alive: bool,
+    pub tracing: Tracing,
+    pub exploring: Exploring,
     /// The words that were Pancake's own options.
     pub own: Vec<String>,
     /// The file and all after it.
     pub program: Vec<String>,
+}
+
+impl Arguments {
+    pub fn schedule(&self) -> Option<Schedule> {
+        self.seed.map(|seed| Schedule { seed, delays: self.delays.clone() })
+    }
+}
+
+fn command_named(word: &OsString) -> Option<Command> {
+    match word.to_str()? {
+        "trace" => Some(Command::Trace),
+        "view" => Some(Command::View),
+        "explore" => Some(Command::Explore),
+        _ => None,
+    }
+}
+
+fn detail(text: &str) -> Result<Detail, &'static str> {
+    match text {
+        "tasks" => Ok(Detail::Tasks),
+        "calls" => Ok(Detail::Calls),
+        "statements" => Ok(Detail::Statements),
+        _ => Err("it should be tasks, calls or statements"),
+    }
+}
+
+fn seed_range(text: &str) -> Result<Range<u64>, &'static str> {
+    let range = text.split_once("..").and_then(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?));
+    range.filter(|range| !range.is_empty()).ok_or("it should be a range such as 0..500")
+}
+
+fn positive(parser: &mut lexopt::Parser) -> Result<u64, lexopt::Error> {
+    parser.value()?.parse_with(|text| {
+        text.parse().ok().filter(|&number| number > 0).ok_or("it should be a whole number above 0")
+    })
+}
+
+/// Takes an option that only some commands have. It says whether this one does.
+fn parse_for_command(
+    name: &str,
+    parser: &mut lexopt::Parser,
+    parsed: &mut Arguments,
+) -> Result<bool, lexopt::Error> {
+    use Command::{Explore, Trace, View};
+    let (tracing, exploring) = (&mut parsed.tracing, &mut parsed.exploring);
+    match (parsed.command, name) {
+        (Trace | View, "-o" | "--output") => tracing.output = Some(parser.value()?.into()),
+        (Trace | View, "--detail") => tracing.detail = Some(parser.value()?.parse_with(detail)?),
+        (Trace | View, "--all") => tracing.unfolds = true,
+        (Trace | View, "--max-steps") => tracing.most_steps = Some(positive(parser)?),
+        (Trace, "--json") => tracing.format = TraceFormat::Json,
+        (Trace, "--chrome") => tracing.format = TraceFormat::Chrome,
+        (Trace, "--heap") => tracing.heap = true,
+        (View, "--no-open") => tracing.stays_closed = true,
+        (Explore, "--runs") => exploring.runs = Some(positive(parser)?),
+        (Explore, "--seeds") => exploring.seeds = Some(parser.value()?.parse_with(seed_range)?),
+        (Explore, "--jobs") => exploring.jobs = Some(positive(parser)?.min(1024) as usize),
+        (Explore, "--same-output") => exploring.wants_same_output = true,
+        (Explore, "--timeout") => parsed.timeout = Some(Duration::from_millis(positive(parser)?)),
+        _ => return Ok(false),
+    }
+    Ok(true)
 }
 
 pub fn parse(words: &[OsString]) -> Result<Arguments, lexopt::Error> {
@@ -79,11 +167,24 @@ pub fn parse(words: &[OsString]) -> Result<Arguments, lexopt::Error> {
             Long("script") => parsed.format = Some(Format::Script),
             Long("module") => parsed.format = Some(Format::Module),
             Long("include") => parsed.includes.push(parser.value()?.into()),
+            Long("virtual-time") => parsed.has_virtual_time = true,
+            Long("seed") => parsed.seed = Some(parser.value()?.parse()?),
+            Long("delays") => parsed.delays = Some(parser.value()?.parse()?),
+            Long("warn-blocking") => {
+                parsed.blocking_limit = Some(Duration::from_millis(positive(&mut parser)?))
+            }
+            Long("why-alive") => parsed.tells_why_alive = true,
             Long("expose-gc") => parsed.expose_gc = true,
             Long("gc-stress") => parsed.gc_stress = parser.value()?.parse()?,
             Long("test262-host") => parsed.test262_host = true,
             Short('h') | Long("help") => return Ok(Arguments { action: Action::Help, ..parsed }),
             Short('v') | Long("version") => return Ok(Arguments { action: Action::Version, ..parsed }),
+            Value(word)
+                if matches!((parsed.command, &parsed.action), (Command::Run, Action::Unstated))
+                    && let Some(command) = command_named(&word) =>
+            {
+                parsed.command = command;
+            }
             Value(mut first) => {
                 match parsed.action {
                     Action::Unstated if first == "-" => parsed.action = Action::Stdin,
@@ -96,9 +197,30 @@ pub fn parse(words: &[OsString]) -> Result<Arguments, lexopt::Error> {
                 parsed.program =
                     std::iter::once(first).chain(parser.raw_args()?).map(|word| text(&word)).collect();
             }
-            _ => return Err(argument.unexpected()),
+            Short(letter) => take_other(format!("-{letter}"), &mut parser, &mut parsed)?,
+            Long(name) => take_other(format!("--{name}"), &mut parser, &mut parsed)?,
         }
     }
-    parsed.own = words[..words.len() - parsed.program.len()].iter().map(text).collect();
+    if parsed.delays.is_some() && (parsed.seed.is_none() || parsed.command == Command::Explore) {
+        return Err("--delays replays one run, and needs its --seed".into());
+    }
+    if parsed.command != Command::Run && matches!(parsed.action, Action::Unstated) {
+        return Err("this command needs a file".into());
+    }
+    // Programs pass these on to the Pancakes that they start, which must not be traced or searched.
+    let own = if parsed.command == Command::Run { words.len() - parsed.program.len() } else { 0 };
+    parsed.own = words[..own].iter().map(text).collect();
     Ok(parsed)
+}
+
+fn take_other(
+    name: String,
+    parser: &mut lexopt::Parser,
+    parsed: &mut Arguments,
+) -> Result<(), lexopt::Error> {
+    if parse_for_command(&name, parser, parsed)? {
+        Ok(())
+    } else {
+        Err(lexopt::Error::UnexpectedOption(name))
+    }
 }

@@ -3,21 +3,28 @@
 #![forbid(unsafe_code)]
 
 mod arguments;
+mod explore;
 mod repl;
+mod run;
+mod trace;
 
-use std::ffi::{OsStr, OsString};
+use std::error::Error;
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{IsTerminal, Read};
 
-use pancake::{Entry, Options, Output, Program, Runtime, STACK_SIZE, StandardOutput, Stream};
+use pancake::{Entry, Output, STACK_SIZE, StandardOutput, Stream};
 
-use crate::arguments::{Action, Arguments, HELP};
+use crate::arguments::{Action, Arguments, Command, HELP};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Node's exit code for a bad option.
 const BAD_USAGE: i32 = 9;
+
+/// An exit code, or what went wrong.
+type Outcome = Result<i32, Box<dyn Error>>;
 
 fn main() {
     let report_panic = std::panic::take_hook();
@@ -30,8 +37,13 @@ fn main() {
     std::process::exit(thread.map_or_else(|error| fail(error, 1), |thread| thread.join().unwrap_or(101)));
 }
 
+/// Writes to standard error, which is all that is left to complain to.
+fn say(text: &str) {
+    let _ = StandardOutput.write(Stream::Stderr, text.as_bytes());
+}
+
 fn fail(problem: impl Display, code: i32) -> i32 {
-    let _ = StandardOutput.write(Stream::Stderr, format!("pancake: {problem}\n").as_bytes());
+    say(&format!("pancake: {problem}\n"));
     code
 }
 
@@ -39,49 +51,38 @@ fn print(text: &str) -> i32 {
     i32::from(StandardOutput.write(Stream::Stdout, text.as_bytes()).is_err())
 }
 
-fn options(arguments: &Arguments) -> Options {
-    let text = |text: &OsStr| text.to_string_lossy().into_owned();
-    let executable = text(std::env::current_exe().unwrap_or_else(|_| "pancake".into()).as_os_str());
-    Options {
-        arguments: std::iter::once(executable).chain(arguments.program.iter().cloned()).collect(),
-        runtime_arguments: arguments.own.clone(),
-        environment: std::env::vars_os().map(|(name, value)| (text(&name), text(&value))).collect(),
-        expose_gc: arguments.expose_gc,
-        test262_host: arguments.test262_host,
-        ..Options::default()
+fn run() -> i32 {
+    let words: Vec<OsString> = std::env::args_os().skip(1).collect();
+    match arguments::parse(&words) {
+        Ok(arguments) => obey(&arguments).unwrap_or_else(|error| fail(error, 1)),
+        Err(error) => fail(format!("{error}. See pancake --help"), BAD_USAGE),
     }
 }
 
-fn run() -> i32 {
-    let words: Vec<OsString> = std::env::args_os().skip(1).collect();
-    let arguments = match arguments::parse(&words) {
-        Ok(arguments) => arguments,
-        Err(error) => return fail(format!("{error}. See pancake --help"), BAD_USAGE),
-    };
-    let options = options(&arguments);
-    let Arguments { action, format, includes, prints_value, is_interactive, gc_stress, .. } = arguments;
-    pancake::set_stress_interval(gc_stress);
-    let entry = match action {
-        Action::Help => return print(HELP),
-        Action::Version => return print(concat!("pancake ", env!("CARGO_PKG_VERSION"), "\n")),
-        Action::Eval(code) if is_interactive => return repl::run(options, &includes, Some(code)),
-        Action::Unstated if is_interactive || std::io::stdin().is_terminal() => {
-            return repl::run(options, &includes, None);
+fn obey(arguments: &Arguments) -> Outcome {
+    pancake::set_stress_interval(arguments.gc_stress);
+    let entry = match arguments.action.clone() {
+        Action::Help => return Ok(print(HELP)),
+        Action::Version => return Ok(print(concat!("pancake ", env!("CARGO_PKG_VERSION"), "\n"))),
+        Action::Eval(code) if arguments.is_interactive => return Ok(repl::run(arguments, Some(code))),
+        Action::Unstated if arguments.is_interactive || std::io::stdin().is_terminal() => {
+            return Ok(repl::run(arguments, None));
+        }
+        Action::File(path) if arguments.command == Command::View && trace::is_saved(&path) => {
+            return trace::view_saved(arguments, &path);
         }
         Action::File(path) => Entry::File(path),
         Action::Eval(code) => Entry::Text { name: "[eval]", bytes: code.into_bytes() },
         Action::Unstated | Action::Stdin => {
             let mut bytes = Vec::new();
-            if let Err(error) = std::io::stdin().read_to_end(&mut bytes) {
-                return fail(format!("cannot read standard input: {error}"), 1);
-            }
+            std::io::stdin()
+                .read_to_end(&mut bytes)
+                .map_err(|error| format!("cannot read standard input: {error}"))?;
             Entry::Text { name: "[stdin]", bytes }
         }
     };
-    StandardOutput.protect_from_signals();
-    // The process is about to end, so freeing the heap would only cost time.
-    let runtime = std::mem::ManuallyDrop::new(Runtime::new(options));
-    runtime
-        .run_program(Program { entry, format, includes, prints_value })
-        .unwrap_or_else(|error| fail(error, 1))
+    match arguments.command {
+        Command::Explore => explore::run(arguments, entry),
+        _ => run::run(arguments, entry),
+    }
 }

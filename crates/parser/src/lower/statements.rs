@@ -115,7 +115,9 @@ impl Lowerer<'_> {
     fn statement(&mut self, statement: &Stmt, is_top: bool) -> Lowered<NodeId> {
         match statement {
             // These do nothing where they stand.
-            Stmt::Block(_) | Stmt::Empty(_) | Stmt::Decl(Decl::Fn(_)) => self.bare_statement(statement, is_top),
+            Stmt::Block(_) | Stmt::Empty(_) | Stmt::Decl(Decl::Fn(_)) => {
+                self.bare_statement(statement, is_top)
+            }
             _ => self.marked(statement.span(), |this| this.bare_statement(statement, is_top)),
         }
     }

@@ -356,7 +356,8 @@ impl Scopes {
 
     /// Notes that the function's initialised bindings exist at one of [`crate::ast::Variable::points`].
     pub fn note_existing(&mut self, function: FunctionId, point: u32) {
-        let own = self.open.iter().rev().map(|&it| &self.scopes[it]).take_while(|it| it.function == Some(function));
+        let own =
+            self.open.iter().rev().map(|&it| &self.scopes[it]).take_while(|it| it.function == Some(function));
         for id in own.flat_map(|scope| &scope.bindings) {
             let Binding { kind, initialized, points, .. } = &mut self.bindings[id.0 as usize];
             if kind.is_declared() && (*initialized || *kind == BindingKind::Var) {

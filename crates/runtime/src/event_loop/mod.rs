@@ -11,9 +11,11 @@
 mod immediates;
 mod operations;
 mod poller;
+mod polling;
 mod pool;
 mod queue;
 mod rejections;
+mod simulation;
 mod task;
 mod timer_lists;
 mod timers;
@@ -23,7 +25,7 @@ mod watches;
 use std::rc::Rc;
 use std::time::Duration;
 
-use pancake_eval::{Completion, Event, Value, Vm, Work};
+use pancake_eval::{Completion, Value, Vm, Work};
 
 pub(crate) use self::immediates::Immediate;
 use self::immediates::Immediates;
@@ -31,6 +33,8 @@ use self::operations::Operations;
 pub use self::operations::{Completer, StreamId};
 use self::queue::Queue;
 use self::rejections::Rejections;
+use self::simulation::Simulation;
+pub use self::simulation::{Choice, Lateness, Punctual, Scheduler};
 pub(crate) use self::timers::Timer;
 use self::timers::Timers;
 use self::watches::Watches;
@@ -49,7 +53,7 @@ pub enum Phase {
 
 /// A timer, an operation or a connection that the loop holds.
 pub struct Waiting {
-    /// That of its [`Event::Wait`].
+    /// That of its [`Event::Wait`](pancake_eval::Event::Wait).
     pub id: u64,
     pub what: String,
     /// `undefined` unless it is a timer.
@@ -72,19 +76,21 @@ pub struct EventLoop {
     closing: Queue<Callback>,
     operations: Operations,
     watches: Watches,
+    simulation: Option<Simulation>,
     pub(crate) immediates: Immediates,
     pub(crate) timers: Timers,
     pub(crate) rejections: Rejections,
 }
 
 impl EventLoop {
-    pub(crate) fn new(clock: Rc<dyn Clock>) -> EventLoop {
+    pub(crate) fn new(clock: Rc<dyn Clock>, scheduler: Option<Rc<dyn Scheduler>>) -> EventLoop {
         EventLoop {
             ticks: Queue::new("tick"),
             pending: Queue::new("pending"),
             closing: Queue::new("close"),
             operations: Operations::default(),
             watches: Watches::default(),
+            simulation: scheduler.map(Simulation::new),
             immediates: Immediates::default(),
             timers: Timers::new(clock.clone()),
             rejections: Rejections::default(),
@@ -101,8 +107,13 @@ impl EventLoop {
     pub fn run(&self, vm: &Vm) -> Completion<()> {
         // Node is slow enough to start that `setTimeout(f, 0)` nearly always beats `setImmediate`.
         // Either order is legal; programs expect that one.
-        if self.immediates.keep_alive() && self.timers.time_to_next() == Some(Duration::from_millis(1)) {
-            self.wait(vm, self.timers.time_to_next())?;
+        let is_close = |wait: &Duration| !wait.is_zero() && *wait <= Duration::from_millis(1);
+        if let Some(wait) = self.timers.time_to_next().filter(is_close)
+            && (self.immediates.keep_alive() || self.simulation.is_some())
+            && !self.starts_quickly()
+            && !self.clock.skip(wait)
+        {
+            std::thread::sleep(wait);
         }
         if self.is_alive(vm) {
             self.run_timers(vm)?;
@@ -157,12 +168,7 @@ impl EventLoop {
         self.run_batch(vm, &self.pending)?;
 
         // 2. Poll: sleep until the next timer or completion, then run the completions.
-        if !self.has_ready_work(vm) && self.is_alive(vm) {
-            self.wait(vm, self.timers.time_to_next())?;
-        } else if !self.watches.is_empty() {
-            self.poll(vm, Some(Duration::ZERO))?;
-        }
-        self.operations.receive(vm);
+        self.gather_completions(vm)?;
         self.run_batch(vm, &self.operations.completed)?;
 
         // 3. Check: `setImmediate` callbacks.
@@ -191,31 +197,6 @@ impl EventLoop {
         Ok(())
     }
 
-    fn wait(&self, vm: &Vm, longest: Option<Duration>) -> Completion<()> {
-        vm.observe(|| Event::Sleep(longest));
-        // A virtual clock must not jump over real work, so with any in flight it waits as well.
-        let skip = || longest.is_some_and(|idle| self.clock.skip(idle));
-        if self.operations.in_flight() + self.watches.awaited() == 0 && skip() {
-            return Ok(());
-        }
-        State::of(vm).flush(vm)?;
-        if !self.poll(vm, longest)? {
-            skip();
-        }
-        vm.poll()
-    }
-
-    /// Whether something cut the sleep short.
-    fn poll(&self, vm: &Vm, longest: Option<Duration>) -> Completion<bool> {
-        let report = |id, readiness| self.report_readiness(vm, id, readiness);
-        let polled = self.operations.poller().and_then(|poller| {
-            let waker = poller.waker.clone();
-            vm.interrupter().wake_host_by(move || drop(waker.wake()));
-            poller.poll(if vm.interrupter().is_requested() { Some(Duration::ZERO) } else { longest }, report)
-        });
-        polled.map_err(|error| operations::system_error(vm, error))
-    }
-
     /// Deals with the error of a callback or a main script, and runs the jobs that it queued.
     pub fn after_callback(&self, vm: &Vm, outcome: Completion<()>) -> Completion<()> {
         debug_assert!(vm.is_stack_empty());
@@ -240,7 +221,9 @@ impl EventLoop {
     }
 
     pub fn next_tick(&self, vm: &Vm, cause: &'static str, callback: &Value, arguments: &[Value]) {
-        self.ticks.push(vm, cause, (callback.clone(), arguments.into(), vm.context()), |_| Work::calling(callback.clone()));
+        self.ticks.push(vm, cause, (callback.clone(), arguments.into(), vm.context()), |_| {
+            Work::calling(callback.clone())
+        });
     }
 
     pub fn defer(

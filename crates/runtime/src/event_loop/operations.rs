@@ -9,7 +9,6 @@
 use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::VecDeque;
-use std::collections::hash_map::Entry;
 use std::io;
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -21,11 +20,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::poller::Poller;
 use super::pool::{Job, Pool};
-use super::{Callback, EventLoop, Queue, Waiting};
+use super::{Callback, EventLoop, Lateness, Queue, Waiting};
 
 /// Something whose operations keep their order, such as an open file or a connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StreamId(u64);
+
+/// Sets an operation's work going.
+type Launch = Box<dyn FnOnce(&EventLoop)>;
 
 type Outcome = Box<dyn Any + Send>;
 
@@ -70,6 +72,16 @@ impl System {
         let (sender, inbox) = mpsc::channel();
         Ok(System { poller: Poller::new()?, sender, inbox, pool: Pool::new() })
     }
+
+    fn completer<T>(&self, id: u64) -> Completer<T> {
+        Completer {
+            id,
+            outcome: None,
+            sender: self.sender.clone(),
+            waker: self.poller.waker.clone(),
+            of: PhantomData,
+        }
+    }
 }
 
 pub struct Operations {
@@ -77,8 +89,10 @@ pub struct Operations {
     in_flight: RefCell<FxHashMap<u64, Operation>>,
     unreferenced: RefCell<FxHashSet<u64>>,
     /// For each stream that has an operation running, the work that waits behind it.
-    backlogs: RefCell<FxHashMap<StreamId, VecDeque<Job>>>,
+    backlogs: RefCell<FxHashMap<StreamId, VecDeque<Launch>>>,
     last_id: Cell<u64>,
+    /// How many of those in flight a simulation decides.
+    simulated: Cell<usize>,
     pub completed: Queue<Callback>,
 }
 
@@ -90,6 +104,7 @@ impl Default for Operations {
             unreferenced: RefCell::default(),
             backlogs: RefCell::default(),
             last_id: Cell::new(0),
+            simulated: Cell::new(0),
             completed: Queue::new("completion"),
         }
     }
@@ -123,28 +138,26 @@ impl Operations {
     fn begin<T: 'static>(
         &self,
         vm: &Vm,
-        system: &System,
         cause: &'static str,
         stream: Option<StreamId>,
         done: impl FnOnce(&Vm, T) -> Completion<()> + 'static,
-    ) -> Completer<T> {
+    ) -> u64 {
         let context = vm.context();
         let callback_for = Box::new(|outcome: Outcome| -> Callback {
             Box::new(move |vm| {
                 vm.set_context(&context);
-                done(vm, *outcome.downcast().expect("a `Completer<T>` sends a `T`"))
+                done(vm, *outcome.downcast().expect("an operation's outcome has the type that it takes"))
             })
         });
         let id = self.next_id();
         vm.observe(|| Event::Wait { id, cause, callback: Value::UNDEFINED, delay: None, repeats: false });
         self.in_flight.borrow_mut().insert(id, Operation { cause, stream, callback_for });
-        Completer {
-            id,
-            outcome: None,
-            sender: system.sender.clone(),
-            waker: system.poller.waker.clone(),
-            of: PhantomData,
-        }
+        id
+    }
+
+    /// Whether the loop waits for one that no simulation decides.
+    pub fn is_busy_for_real(&self) -> bool {
+        self.in_flight() > self.simulated.get()
     }
 
     /// How many the loop waits for.
@@ -169,20 +182,22 @@ impl Operations {
     /// Queues the callbacks of the operations that have finished.
     pub fn receive(&self, vm: &Vm) {
         let Some(system) = self.system.get().filter(|_| !self.in_flight.borrow().is_empty()) else { return };
-        for (id, outcome) in system.inbox.try_iter() {
-            let operation = self.in_flight.borrow_mut().remove(&id).expect("an operation completes once");
-            self.unreferenced.borrow_mut().remove(&id);
-            if let Some(stream) = operation.stream {
-                let mut backlogs = self.backlogs.borrow_mut();
-                match backlogs.get_mut(&stream).and_then(VecDeque::pop_front) {
-                    Some(job) => system.pool.submit(job),
-                    None => drop(backlogs.remove(&stream)),
-                }
+        system.inbox.try_iter().for_each(|(id, outcome)| self.finish(vm, id, outcome));
+    }
+
+    fn finish(&self, vm: &Vm, id: u64, outcome: Option<Outcome>) {
+        let operation = self.in_flight.borrow_mut().remove(&id).expect("an operation completes once");
+        self.unreferenced.borrow_mut().remove(&id);
+        if let Some(stream) = operation.stream {
+            let next = self.backlogs.borrow_mut().get_mut(&stream).and_then(VecDeque::pop_front);
+            match next {
+                Some(launch) => launch(&EventLoop::of(vm)),
+                None => drop(self.backlogs.borrow_mut().remove(&stream)),
             }
-            match outcome.map(operation.callback_for) {
-                Some(callback) => self.completed.push(vm, operation.cause, callback, |_| Work::after(id)),
-                None => vm.observe(|| Event::Cancel { wait: id }),
-            }
+        }
+        match outcome.map(operation.callback_for) {
+            Some(callback) => self.completed.push(vm, operation.cause, callback, |_| Work::after(id)),
+            None => vm.observe(|| Event::Cancel { wait: id }),
         }
     }
 }
@@ -192,7 +207,8 @@ impl EventLoop {
         StreamId(self.operations.next_id())
     }
 
-    /// Runs `work` on the thread pool, and then `done` in a poll phase.
+    /// Runs `work` on the thread pool, and then `done` in a poll phase. A simulation runs it on this
+    /// thread, so it must not wait for the program or for a person.
     pub fn start_operation<T: Send + 'static>(
         &self,
         vm: &Vm,
@@ -201,21 +217,43 @@ impl EventLoop {
         work: impl FnOnce() -> T + Send + 'static,
         done: impl FnOnce(&Vm, T) -> Completion<()> + 'static,
     ) -> Completion<()> {
-        let (operations, system) = (&self.operations, self.operations.system(vm)?);
-        let wanted = operations.in_flight() + 1;
-        system.pool.grow_towards(wanted).map_err(|error| system_error(vm, error))?;
-        let completer = operations.begin(vm, system, cause, stream, done);
-        let job: Job = Box::new(|| completer.complete(work()));
-        let mut backlogs = operations.backlogs.borrow_mut();
-        match stream.map(|stream| backlogs.entry(stream)) {
-            Some(Entry::Occupied(backlog)) => backlog.into_mut().push_back(job),
-            Some(Entry::Vacant(backlog)) => {
-                backlog.insert(VecDeque::new());
-                system.pool.submit(job);
+        let operations = &self.operations;
+        let launch: Launch = if self.simulation().is_some() {
+            self.simulated(operations.begin(vm, cause, stream, done), cause, Box::new(|| Box::new(work())))
+        } else {
+            let system = operations.system(vm)?;
+            system.pool.grow_towards(operations.in_flight() + 1).map_err(|error| system_error(vm, error))?;
+            let completer = system.completer(operations.begin(vm, cause, stream, done));
+            Box::new(|event_loop| {
+                let job: Job = Box::new(|| completer.complete(work()));
+                event_loop.operations.system.get().expect("it made the completer").pool.submit(job);
+            })
+        };
+        match stream.map(|stream| operations.backlogs.borrow().contains_key(&stream)).zip(stream) {
+            Some((true, stream)) => {
+                operations.backlogs.borrow_mut().entry(stream).or_default().push_back(launch)
             }
-            None => system.pool.submit(job),
+            first => {
+                operations.backlogs.borrow_mut().extend(first.map(|(_, stream)| (stream, VecDeque::new())));
+                launch(self);
+            }
         }
         Ok(())
+    }
+
+    /// The work is done on this thread, when the scheduler says, and reported when it says.
+    fn simulated(&self, id: u64, cause: &'static str, work: Box<dyn FnOnce() -> Outcome>) -> Launch {
+        let [to_effect, to_report] =
+            [Lateness::Effect, Lateness::Report].map(|it| self.choose_latency(it, cause));
+        self.operations.simulated.update(|count| count + 1);
+        let take_effect = move |_: &Vm, event_loop: &EventLoop| {
+            let outcome = work();
+            event_loop.plan_after(to_report, move |vm, event_loop| {
+                event_loop.operations.simulated.update(|count| count - 1);
+                event_loop.operations.finish(vm, id, Some(outcome));
+            });
+        };
+        Box::new(move |event_loop| event_loop.plan_after(to_effect, take_effect))
     }
 
     /// The loop will not stay alive to wait for this operation.
@@ -230,6 +268,7 @@ impl EventLoop {
         cause: &'static str,
         done: impl FnOnce(&Vm, T) -> Completion<()> + 'static,
     ) -> Completion<Completer<T>> {
-        Ok(self.operations.begin(vm, self.operations.system(vm)?, cause, None, done))
+        let system = self.operations.system(vm)?;
+        Ok(system.completer(self.operations.begin(vm, cause, None, done)))
     }
 }

@@ -110,13 +110,14 @@ impl<T> TimerLists<T> {
         self.delays.first_key_value().map(|(&(due, _), _)| due)
     }
 
-    pub fn pop_due(&mut self, now: Millis) -> Option<T> {
+    /// With when it was due.
+    pub fn pop_due(&mut self, now: Millis) -> Option<(T, Millis)> {
         loop {
             let (_, &delay) = self.delays.first_key_value().filter(|&(&(due, _), _)| due <= now)?;
             let first = self.list(delay).first;
             let due = self.link(first).due;
             if due <= now {
-                return self.remove(first);
+                return Some((self.remove(first)?, due));
             }
             self.delays.pop_first();
             self.list(delay).rank = self.rank(delay, due);
@@ -129,7 +130,7 @@ mod tests {
     use super::*;
 
     fn due(lists: &mut TimerLists<char>, now: Millis) -> String {
-        std::iter::from_fn(|| lists.pop_due(now)).collect()
+        std::iter::from_fn(|| Some(lists.pop_due(now)?.0)).collect()
     }
 
     #[test]

@@ -21,6 +21,8 @@ pub struct Timer {
     is_referenced: Cell<bool>,
     /// `None` unless it is waiting.
     slot: Cell<Option<Slot>>,
+    /// How far into its millisecond it was started, in microseconds, on a virtual clock.
+    fraction: Cell<u16>,
     /// 0 until the handle is first converted to a number.
     id: Cell<u32>,
 }
@@ -38,6 +40,7 @@ impl Timer {
             repeats,
             is_referenced: Cell::new(true),
             slot: Cell::new(None),
+            fraction: Cell::new(0),
             id: Cell::new(0),
         }
     }
@@ -69,11 +72,15 @@ pub struct Timers {
     /// Those that can be cleared by number.
     numbered: RefCell<FxHashMap<u32, Object>>,
     last_id: Cell<u32>,
+    last_imminent: Cell<Millis>,
+    is_virtual: bool,
 }
 
 impl Timers {
     pub(super) fn new(clock: Rc<dyn Clock>) -> Timers {
         Timers {
+            is_virtual: clock.skip(Duration::ZERO),
+            last_imminent: Cell::new(0),
             clock,
             waiting: RefCell::new(TimerLists::new()),
             ready: Queue::new("timer"),
@@ -93,7 +100,16 @@ impl Timers {
         let timer = Timer::of(handle);
         if !timer.task.is_cancelled() {
             let (delay, repeats) = (Some(timer.delay), timer.repeats);
-            vm.observe(|| Event::Wait { id: timer.wait_id(), cause: timer.cause(), callback: timer.task.callback(), delay, repeats });
+            vm.observe(|| Event::Wait {
+                id: timer.wait_id(),
+                cause: timer.cause(),
+                callback: timer.task.callback(),
+                delay,
+                repeats,
+            });
+        }
+        if self.is_virtual {
+            timer.fraction.set((self.clock.peek().subsec_micros() % 1000) as u16);
         }
         self.start_from(handle, self.now());
     }
@@ -174,12 +190,37 @@ impl Timers {
     }
 
     pub(super) fn time_to_next(&self) -> Option<Duration> {
-        self.waiting.borrow().next_due().map(|due| Duration::from_millis(due.saturating_sub(self.now())))
+        let due = self.waiting.borrow().next_due()?;
+        Some(match self.is_virtual {
+            true => Duration::from_millis(due).saturating_sub(self.clock.peek()),
+            false => Duration::from_millis(due.saturating_sub(self.now())),
+        })
+    }
+
+    /// The first few, soonest first.
+    pub(super) fn times_to_referenced(&self) -> Vec<Duration> {
+        let (waiting, now) = (self.waiting.borrow(), self.now());
+        let referenced = waiting.iter().take(64).filter(|(handle, _)| Timer::of(handle).has_ref());
+        let mut times: Vec<_> =
+            referenced.map(|(_, due)| Duration::from_millis(due.saturating_sub(now))).collect();
+        times.sort_unstable();
+        times
+    }
+
+    /// Whether a timer is due within a millisecond. It says so once for each time.
+    pub(super) fn take_imminent(&self) -> bool {
+        let due = self.waiting.borrow().next_due().filter(|&due| due <= self.now() + 1);
+        due.is_some_and(|due| self.last_imminent.replace(due) != due)
     }
 
     /// `None` if no timer was due at `now`.
     pub(super) fn run_next_due(&self, vm: &Vm, now: Millis) -> Option<Completion<()>> {
-        let due = self.waiting.borrow_mut().pop_due(now)?;
+        let (due, time) = self.waiting.borrow_mut().pop_due(now)?;
+        if self.is_virtual {
+            // Lists count whole milliseconds, but no reading of the clock may find a timer early.
+            let exact = Duration::from_micros(time * 1000 + u64::from(Timer::of(&due).fraction.get()));
+            self.clock.skip(exact.saturating_sub(self.clock.peek()));
+        }
         self.ready.push(vm, Timer::of(&due).cause(), due, |due| {
             let timer = Timer::of(due);
             Work { callback: timer.task.callback(), ..Work::after(timer.wait_id()) }

@@ -13,7 +13,7 @@ use std::rc::{Rc, Weak};
 use mio::event::Source;
 use mio::{Interest, Token};
 use pancake_eval::{Completion, Event, Value, Vm, Work};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{EventLoop, Waiting};
 
@@ -31,6 +31,11 @@ pub trait Watcher {
     /// What it is, for people.
     fn describe(&self) -> String;
 
+    /// Whether something may be on its way to it. Nothing is to a server that nobody has called.
+    fn expects_news(&self) -> bool {
+        true
+    }
+
     fn notice(&self, readiness: Readiness);
 
     /// What `run` would deal with, if anything.
@@ -44,11 +49,22 @@ pub struct Watches {
     watchers: RefCell<FxHashMap<u64, Rc<dyn Watcher>>>,
     /// How many keep the loop alive.
     awaited: Cell<usize>,
+    /// Those that the system reports on, and not a simulation.
+    real: RefCell<FxHashSet<u64>>,
 }
 
 impl Watches {
-    pub fn is_empty(&self) -> bool {
-        self.watchers.borrow().is_empty()
+    pub fn has_real(&self) -> bool {
+        !self.real.borrow().is_empty()
+    }
+
+    /// Whether the program waits for real I/O that is under way.
+    pub fn is_busy_for_real(&self) -> bool {
+        self.real
+            .borrow()
+            .iter()
+            .filter_map(|&id| self.get(id))
+            .any(|it| it.watch().keeps_alive.get() && it.expects_news())
     }
 
     pub fn awaited(&self) -> usize {
@@ -83,7 +99,14 @@ impl Watch {
     /// Has the system report when the source is ready, until the source is dropped.
     pub fn register(&self, source: &mut dyn Source) -> io::Result<()> {
         let interest = Interest::READABLE | Interest::WRITABLE;
-        self.event_loop().operations.poller()?.register(source, Token(self.id as usize), interest)
+        let event_loop = self.event_loop();
+        event_loop.watches.real.borrow_mut().insert(self.id);
+        event_loop.operations.poller()?.register(source, Token(self.id as usize), interest)
+    }
+
+    /// For [`EventLoop::report_readiness`].
+    pub fn id(&self) -> u64 {
+        self.id
     }
 
     pub fn is_open(&self) -> bool {
@@ -111,13 +134,20 @@ impl Watch {
         vm.observe(|| Event::Cancel { wait: self.id });
         self.keep_alive(false);
         self.is_open.set(false);
-        let watcher = self.event_loop().watches.watchers.borrow_mut().remove(&self.id);
+        let event_loop = self.event_loop();
+        event_loop.watches.real.borrow_mut().remove(&self.id);
+        let watcher = event_loop.watches.watchers.borrow_mut().remove(&self.id);
         drop(watcher);
     }
 }
 
 impl EventLoop {
-    pub fn add_watcher<W: Watcher + 'static>(self: &Rc<Self>, vm: &Vm, cause: &'static str, create: impl FnOnce(Watch) -> W) -> Rc<W> {
+    pub fn add_watcher<W: Watcher + 'static>(
+        self: &Rc<Self>,
+        vm: &Vm,
+        cause: &'static str,
+        create: impl FnOnce(Watch) -> W,
+    ) -> Rc<W> {
         let id = self.operations.next_id();
         vm.observe(|| Event::Wait { id, cause, callback: Value::UNDEFINED, delay: None, repeats: true });
         let watcher = Rc::new(create(Watch {
@@ -131,7 +161,11 @@ impl EventLoop {
         watcher
     }
 
-    pub(super) fn report_readiness(&self, vm: &Vm, id: u64, readiness: Readiness) {
+    pub(crate) fn watcher(&self, id: u64) -> Option<Rc<dyn Watcher>> {
+        self.watches.get(id)
+    }
+
+    pub(crate) fn report_readiness(&self, vm: &Vm, id: u64, readiness: Readiness) {
         if let Some(watcher) = self.watches.get(id) {
             watcher.notice(readiness);
             self.queue_watcher(vm, watcher);

@@ -41,3 +41,9 @@ pub struct Modules {
     /// By the names that stack traces give them.
     pub sources: RefCell<FxHashMap<String, Rc<SourceFile>>>,
 }
+
+/// The path of a source that stack traces call `name`, which for an ES module is a URL.
+pub fn path_of(name: &str) -> PathBuf {
+    let url = url::Url::parse(name).ok().filter(|url| url.scheme() == "file");
+    url.and_then(|url| url.to_file_path().ok()).unwrap_or_else(|| name.into())
+}

@@ -13,8 +13,8 @@ use socket2::TcpKeepalive;
 use super::errors::network_error;
 use super::listener::Listener;
 use super::lookup::{self, parse_ip};
-use super::socket::{ListenOptions, ListeningSocket};
-use super::{Address, Connection, Socket, Transport, with_lent_bytes};
+use super::socket::ListenOptions;
+use super::{Address, Connection, Transport, loopback, with_lent_bytes};
 use crate::api::buffer::{Encoding, new_buffer, require_data};
 use crate::api::checks::text;
 use crate::api::class::record;
@@ -163,7 +163,7 @@ fn address(vm: &Vm, call: Call) -> Completion<Address> {
 fn connect(vm: &Vm, call: Call) -> Completion<Value> {
     let to = address(vm, call)?;
     let from = call.arg(2).as_string().map(|_| inet_address(vm, call, 2)).transpose()?;
-    let transport = Socket::connect(&to, from).map(|socket| Box::new(socket) as _);
+    let transport = loopback::connect(vm, &to, from);
     Ok(Connection::open(vm, transport, Some(to)).into_value(vm))
 }
 
@@ -176,8 +176,8 @@ fn listen(vm: &Vm, call: Call) -> Completion<Value> {
         ipv6_only: option(vm, given, key!("ipv6Only"))?.to_boolean(),
         reuse_port: option(vm, given, key!("reusePort"))?.to_boolean(),
     };
-    let listener = ListeningSocket::bind(&at, options)
-        .and_then(|socket| Listener::open(vm, Box::new(socket), call.arg(3)))
+    let listener = loopback::listen(vm, &at, options)
+        .and_then(|acceptor| Listener::open(vm, acceptor, call.arg(3)))
         .map_err(|error| vm.throw(network_error(vm, &error, "listen", Some(&at))))?;
     Ok(Object::with_payload(Some(&vm.intrinsic(&LISTENER)), ListenerHandle(Rc::downgrade(&listener))).into())
 }

@@ -271,8 +271,11 @@ impl Watcher for Connection {
 
     fn describe(&self) -> String {
         let state = self.state();
-        let peer = state.transport.as_ref().and_then(|transport| transport.remote_address()).map(Address::Inet);
-        peer.as_ref().or(state.destination.as_ref()).map_or("a pipe".into(), |peer| format!("a connection to {peer}"))
+        let peer =
+            state.transport.as_ref().and_then(|transport| transport.remote_address()).map(Address::Inet);
+        peer.as_ref()
+            .or(state.destination.as_ref())
+            .map_or("a pipe".into(), |peer| format!("a connection to {peer}"))
     }
 
     fn notice(&self, readiness: Readiness) {

@@ -71,6 +71,10 @@ impl Watcher for Listener {
         self.local_address().map_or("a server".into(), |address| format!("a server on {address}"))
     }
 
+    fn expects_news(&self) -> bool {
+        false
+    }
+
     fn notice(&self, readiness: Readiness) {
         self.is_ready.set(self.is_ready.get() || readiness.readable);
     }

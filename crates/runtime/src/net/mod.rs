@@ -8,10 +8,13 @@ mod connection;
 mod errors;
 mod listener;
 mod lookup;
+mod loopback;
+mod memory;
 mod socket;
 mod transport;
 
 pub use self::binding::BINDING;
 pub use self::connection::{Connection, with_lent_bytes};
+pub use self::loopback::{Loopback, begin_unscheduled};
 pub use self::socket::Socket;
 pub use self::transport::{Address, Transport};

@@ -9,7 +9,6 @@ mod input;
 mod screen;
 mod session;
 
-use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -19,6 +18,11 @@ use pancake_runtime::Completer;
 
 use self::screen::Screen;
 use self::session::{Next, Session};
+use crate::arguments::Arguments;
+use crate::run::{options, start};
+
+/// What the loop calls the wait for a line.
+const PROMPT: &str = "the prompt";
 
 enum Request {
     Line(String, Sender<Next>),
@@ -37,7 +41,7 @@ impl Doorbell {
     fn arm(&self, runtime: &Runtime) -> Completion<()> {
         let (host, mut bell) = (runtime.host(), self.0.lock().unwrap_or_else(PoisonError::into_inner));
         if bell.is_none() {
-            *bell = Some(host.event_loop().begin_operation(host.vm(), "input", |_, ()| Ok(()))?);
+            *bell = Some(host.event_loop().begin_operation(host.vm(), PROMPT, |_, ()| Ok(()))?);
         }
         Ok(())
     }
@@ -47,13 +51,14 @@ impl Doorbell {
     }
 }
 
-pub fn run(options: Options, includes: &[PathBuf], code: Option<String>) -> i32 {
+pub fn run(arguments: &Arguments, code: Option<String>) -> i32 {
     let screen = Arc::new(Screen::new());
-    let runtime = Runtime::new(Options { output: screen.clone(), has_input: false, ..options });
+    let (runtime, _) =
+        start(arguments, Options { output: screen.clone(), has_input: false, ..options(arguments) });
     let (host, doorbell, (sender, requests)) = (runtime.host(), Doorbell::default(), mpsc::channel());
     host.define_require("[repl]");
     let serve = || {
-        includes.iter().try_for_each(|path| host.run_file(path, Some(Format::Script)).map(drop))?;
+        arguments.includes.iter().try_for_each(|path| host.run_file(path, Some(Format::Script)).map(drop))?;
         code.map(|code| host.run_text("[eval]", code, Some(Format::Script))).transpose()?;
         let version = env!("CARGO_PKG_VERSION");
         host.write(Stream::Stdout, &format!("Welcome to Pancake {version}. Type .help for help.\n"))?;

@@ -1,5 +1,6 @@
 //! What the REPL does with a line: commands, statements that go on, results and errors.
 
+use std::rc::Rc;
 use std::sync::mpsc::Sender;
 
 use pancake::{Error, Runtime, Stream};
@@ -7,6 +8,9 @@ use pancake_eval::{
     Attributes, CompileError, Completion, Exception, Key, Object, ParseErrorKind, Promise, PromiseState,
     Property, SourceFile, Value, key,
 };
+use pancake_inspect::describe_loop;
+use pancake_inspect::trace::{Recorder, Settings, TextSink};
+use pancake_runtime::OutputWriter;
 use pancake_runtime::console::{InspectOptions, has_colors, inspect};
 
 pub const COMMANDS: &[(&str, &str)] = &[
@@ -14,7 +18,9 @@ pub const COMMANDS: &[(&str, &str)] = &[
     (".exit", "Leave the REPL"),
     (".help", "Print this help"),
     (".load", "Run a file in this session: .load FILE"),
+    (".loop", "List what the loop is waiting for"),
     (".save", "Save what this session has run: .save FILE"),
+    (".trace", "Start or stop telling each step; or trace one statement: .trace CODE"),
 ];
 
 const KEYS: &str = "Tab completes a name. Ctrl-C stops a statement, and Ctrl-D leaves.\n\
@@ -39,6 +45,9 @@ pub struct Session<'a> {
     awaited: Option<Object>,
     /// What `_` and `_error` were last set to here. Once the program sets one, it is the program's.
     remembered: [Value; 2],
+    trace: Option<Rc<Recorder>>,
+    /// Whether tracing stops when the next line is entered.
+    traces_once: bool,
     has_ended: bool,
 }
 
@@ -51,6 +60,8 @@ impl Session<'_> {
             reply: None,
             awaited: None,
             remembered: Default::default(),
+            trace: None,
+            traces_once: false,
             has_ended: false,
         };
         session.remember(0, key!("_"), &Value::UNDEFINED);
@@ -67,6 +78,9 @@ impl Session<'_> {
 
     pub fn enter(&mut self, line: &str, reply: Sender<Next>) -> Completion<()> {
         self.reply = Some(reply);
+        if self.unfinished.is_empty() && std::mem::take(&mut self.traces_once) {
+            self.set_tracing(false)?;
+        }
         let (word, rest) = line.trim().split_once(' ').unwrap_or((line.trim(), ""));
         let is_like_command =
             word.strip_prefix('.').is_some_and(|name| name.starts_with(char::is_alphabetic));
@@ -80,12 +94,45 @@ impl Session<'_> {
             }
             // Inside a statement, any other such line is a method call.
             _ if !self.unfinished.is_empty() => return self.read_on(line),
+            (".loop", "") => {
+                return self.print(&describe_loop(self.runtime.host().vm(), |waiting| {
+                    waiting.what != super::PROMPT
+                }));
+            }
+            (".trace", "") => {
+                let is_on = self.trace.is_none();
+                self.set_tracing(is_on)?;
+                return self.print(if is_on {
+                    "Tracing is on. .trace turns it off.\n"
+                } else {
+                    "Tracing is off.\n"
+                });
+            }
+            (".trace", code) => {
+                self.traces_once = self.trace.is_none();
+                self.set_tracing(true)?;
+                return self.read_on(code);
+            }
             (".load" | ".save", "") => return self.print(&format!("{word} needs the name of a file\n")),
             (".load", path) => return self.load(path),
             (".save", path) => return self.save(path),
             ("", _) => {}
             _ if is_like_command => return self.print(&format!("There is no command {word}. Try .help\n")),
             _ => return self.read_on(line),
+        }
+        Ok(())
+    }
+
+    fn set_tracing(&mut self, on: bool) -> Completion<()> {
+        let (host, vm) = (self.runtime.host(), self.runtime.host().vm());
+        if let Some(trace) = self.trace.take_if(|_| !on) {
+            // Its output is the screen's, whose errors the next write reports.
+            let _ = trace.finish(vm, None);
+        } else if on && self.trace.is_none() {
+            let sink =
+                TextSink::new(OutputWriter(host.output(), Stream::Stdout), has_colors(vm, Stream::Stdout)?);
+            let settings = Settings { most_steps: 10_000, is_interactive: true, ..Settings::default() };
+            self.trace = Some(Recorder::start(vm, "REPL", settings, Box::new(sink)));
         }
         Ok(())
     }

@@ -1,0 +1,90 @@
+//! Runs the program once, with the clock and the watchers that the command line asks for.
+
+use std::ffi::OsStr;
+use std::hash::{BuildHasher, RandomState};
+use std::mem::ManuallyDrop;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use pancake::{Entry, Options, Program, Punctual, Runtime, StandardOutput, VirtualClock};
+use pancake_inspect::explore::SeededScheduler;
+use pancake_inspect::{BlockingWatch, WhyAlive};
+
+use crate::arguments::{Arguments, Command};
+use crate::trace::Trace;
+use crate::{Outcome, say};
+
+/// The exit code of a run that Ctrl-C ended.
+const INTERRUPTED: i32 = 130;
+
+/// All but the clock and the scheduler.
+pub fn options(arguments: &Arguments) -> Options {
+    let text = |text: &OsStr| text.to_string_lossy().into_owned();
+    let executable = text(std::env::current_exe().unwrap_or_else(|_| "pancake".into()).as_os_str());
+    Options {
+        arguments: std::iter::once(executable).chain(arguments.program.iter().cloned()).collect(),
+        runtime_arguments: arguments.own.clone(),
+        environment: std::env::vars_os().map(|(name, value)| (text(&name), text(&value))).collect(),
+        expose_gc: arguments.expose_gc,
+        test262_host: arguments.test262_host,
+        ..Options::default()
+    }
+}
+
+/// A runtime on the clock that was asked for, and its scheduler if it has a seed.
+pub fn start(arguments: &Arguments, mut options: Options) -> (Runtime, Option<Rc<SeededScheduler>>) {
+    let seeded = arguments.schedule().map(|schedule| {
+        let scheduler = Rc::new(SeededScheduler::new(&schedule));
+        options.clock = schedule.clock();
+        options.scheduler = Some(scheduler.clone());
+        scheduler
+    });
+    if arguments.has_virtual_time && seeded.is_none() {
+        // From a whole millisecond, so that `Date` and `performance` tick together.
+        let now =
+            Duration::from_millis(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64);
+        options.clock = Rc::new(VirtualClock::new(now, RandomState::new().hash_one(0)));
+        options.scheduler = Some(Rc::new(Punctual));
+    }
+    let runtime = Runtime::new(options);
+    seeded.clone().into_iter().for_each(|scheduler| runtime.add_observer(scheduler));
+    (runtime, seeded)
+}
+
+pub fn program(arguments: &Arguments, entry: Entry) -> Program {
+    Program {
+        entry,
+        format: arguments.format,
+        includes: arguments.includes.clone(),
+        prints_value: arguments.prints_value,
+    }
+}
+
+pub fn run(arguments: &Arguments, entry: Entry) -> Outcome {
+    StandardOutput.protect_from_signals();
+    let program = program(arguments, entry).located()?;
+    let (runtime, seeded) = start(arguments, options(arguments));
+    // The process is about to end, so freeing the heap would only cost time.
+    let runtime = ManuallyDrop::new(runtime);
+    let vm = runtime.host().vm();
+    let trace = (arguments.command != Command::Run)
+        .then(|| Trace::start(vm, arguments, &program.entry))
+        .transpose()?;
+    let why_alive = arguments.tells_why_alive.then(|| WhyAlive::start(vm));
+    if let Some(limit) = arguments.blocking_limit {
+        BlockingWatch::start(vm, limit, Arc::new(StandardOutput))?;
+    }
+    #[cfg(unix)]
+    if trace.is_some() || why_alive.is_some() {
+        pancake_runtime::interrupt_on_ctrl_c(runtime.interrupter())?;
+    }
+
+    let code = runtime.run_program(program)?;
+    why_alive.inspect(|why_alive| say(&why_alive.report(vm, code == INTERRUPTED)));
+    if let Some(kinds) = seeded.map(|scheduler| scheduler.unscheduled()).filter(|kinds| !kinds.is_empty()) {
+        say(&format!("pancake: {}\n", crate::explore::unscheduled_note(&kinds)));
+    }
+    trace.map_or(Ok(()), |trace| trace.finish(vm, code))?;
+    Ok(code)
+}
