@@ -71,10 +71,12 @@ pub enum Event<'a> {
         frame: LiveFrame<'a>,
         exit: Exit,
     },
-    /// A statement is about to run. `point` is for [`LiveFrame::variables`].
+    /// A statement, whose source goes up to the byte `end`, is about to run.
+    /// `point` is for [`LiveFrame::variables`].
     Statement {
         frame: LiveFrame<'a>,
         point: u32,
+        end: u32,
     },
     /// The host begins to wait for a timer or for I/O. Unless it `repeats`, the wait ends when its
     /// job is queued. An id may be used again once its wait has ended.

@@ -336,7 +336,10 @@ pub enum Kind {
 
     // Control.
     /// A statement starts here, at this point of [`Variable::points`]. Only if statements are marked.
-    Statement(u32),
+    Statement {
+        point: u32,
+        end: u32,
+    },
     /// `[nodes...]`. The result is the last one's, or `undefined`.
     Sequence,
     /// `[test, then, else]`; the result is the branch's.

@@ -23,7 +23,9 @@ mod tls;
 #[cfg(unix)]
 pub use api::process::signals::interrupt_on_ctrl_c;
 pub use clock::{Clock, SystemClock, VirtualClock};
-pub use event_loop::{Choice, Completer, EventLoop, Lateness, Phase, Punctual, Scheduler, StreamId, Waiting};
+pub use event_loop::{
+    Choice, Completer, EventLoop, Lateness, OTHER_IO, Phase, Punctual, Scheduler, StreamId, Waiting,
+};
 pub use modules::layer::is_library;
 pub use modules::{Format, path_of};
 pub use output::{CapturedOutput, Output, OutputWriter, StandardOutput, Stream};

@@ -282,7 +282,7 @@ impl Builder {
             Kind::Labeled(label) => {
                 self.with_target(Target::Label(label), rest, |b| b.statement(children[0], rest))
             }
-            Kind::Statement(point) => self.probing_statement(point, self.position(id), rest),
+            Kind::Statement { point, end } => self.probing_statement(point, self.position(id), end, rest),
             Kind::Break => self.jump(Target::Break),
             Kind::Continue => self.jump(Target::Continue),
             Kind::Jump(label) => self.jump(Target::Label(label)),

@@ -34,14 +34,17 @@ impl Operation for CallProbe {
 struct StatementProbe {
     point: u32,
     position: u32,
+    end: u32,
     next: Next,
 }
 
 impl Operation for StatementProbe {
     fn run(&'static self, frame: Frame) -> Flow {
-        frame
-            .at(self.position)
-            .observe(|| Event::Statement { frame: LiveFrame::new(frame), point: self.point });
+        frame.at(self.position).observe(|| Event::Statement {
+            frame: LiveFrame::new(frame),
+            point: self.point,
+            end: self.end,
+        });
         self.next.run(frame)
     }
 }
@@ -79,7 +82,7 @@ impl Builder {
         if is_probed { self.node(CallProbe { body, bookmarks, is_module }) } else { body }
     }
 
-    pub fn probing_statement(&self, point: u32, position: u32, rest: Rest) -> Rest {
-        self.before(self.node(StatementProbe { point, position, next: rest.next }), [rest])
+    pub fn probing_statement(&self, point: u32, position: u32, end: u32, rest: Rest) -> Rest {
+        self.before(self.node(StatementProbe { point, position, end, next: rest.next }), [rest])
     }
 }

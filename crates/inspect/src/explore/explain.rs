@@ -128,7 +128,7 @@ fn describe_delay(notes: &Notes, &(id, delay): &(u32, u32)) -> Option<Mention> {
     let name = call.as_ref().map_or_else(|| cause.to_string(), |call| format!("`{}`", call.what));
     let what = match lateness {
         Lateness::Effect => format!("{name} takes effect {delay} ms late"),
-        Lateness::Report => format!("{name} is reported {delay} ms late"),
+        Lateness::Report => format!("{name} finishes {delay} ms late"),
         Lateness::Arrival if call.is_some() => format!("{delay} ms of delay for {cause}, from {name}"),
         Lateness::Arrival => format!("{delay} ms of delay for {cause}"),
         Lateness::Timer if *cause == "a timer" => {
@@ -146,9 +146,13 @@ fn describe_delay(notes: &Notes, &(id, delay): &(u32, u32)) -> Option<Mention> {
 
 /// At the first place where the two orders differ, what each ran.
 fn first_swap(failing: &Notes, passing: &Notes) -> Option<[Mention; 2]> {
-    let mut pairs = failing.tasks.iter().zip(&passing.tasks);
-    let ((_, first), (_, usual)) = pairs.find(|((one, _), (other, _))| one != other)?;
-    Some([first.clone(), usual.clone()])
+    let index = failing.tasks.iter().zip(&passing.tasks).position(|((one, _), (other, _))| one != other)?;
+    let mut pair = [failing.tasks[index].1.clone(), passing.tasks[index].1.clone()];
+    if pair[0] == pair[1] {
+        pair[0].what += ", for later work";
+        pair[1].what += ", for earlier work";
+    }
+    Some(pair)
 }
 
 pub fn explain(search: &Search, findings: &Findings, shrunk: &Schedule) -> io::Result<Explanation> {

@@ -11,7 +11,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use pancake_eval::{Event, Observer, Vm};
-use pancake_runtime::{Choice, Clock, Lateness, Scheduler, VirtualClock};
+use pancake_runtime::{Choice, Clock, Lateness, OTHER_IO, Scheduler, VirtualClock};
 use rustc_hash::FxHashMap;
 
 use super::strategy::{Plan, mix};
@@ -158,7 +158,7 @@ impl Scheduler for SeededScheduler {
 
     fn note_unscheduled(&self, what: &'static str) {
         let unscheduled = &mut self.state.borrow_mut().unscheduled;
-        if !unscheduled.contains(&what) {
+        if !unscheduled.contains(&what) && (what != OTHER_IO || unscheduled.is_empty()) {
             unscheduled.push(what);
         }
     }

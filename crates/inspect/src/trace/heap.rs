@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use pancake_eval::{Handle, Object, Promise, Value, Vm, WeakField, WeakTable, heap_stats, trace_fields};
 use rustc_hash::FxHashMap;
 
-use super::values::{brief, kind_of, members, preview};
+use super::values::{brief, is_module, kind_of, members, preview};
 use super::{Entry, HeapObject, Shown};
 use crate::names::is_own_function;
 
@@ -112,7 +112,8 @@ impl Heap {
     /// A value that a variable, a property or a job holds.
     pub fn held(&mut self, vm: &Vm, value: &Value) -> Shown {
         let is_drawn = self.draws && (!value.is_callable() || is_own_function(value));
-        let object = value.as_object().filter(|_| is_drawn).map(|object| self.id(object));
+        let object =
+            value.as_object().filter(|object| is_drawn && !is_module(object)).map(|object| self.id(object));
         let object = object.filter(|id| self.recorded.contains_key(id));
         Shown { kind: kind_of(value).into(), text: brief(vm, value), object }
     }

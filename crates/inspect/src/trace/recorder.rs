@@ -10,11 +10,12 @@ use std::io;
 use std::rc::Rc;
 use std::time::Instant;
 
-use pancake_eval::{Event, Exit, LiveFrame, Location, Observer, Probes, SourceFile, Value, Vm};
+use pancake_eval::{Event, Exit, LiveFrame, Location, Observer, Probes, SourceFile, Vm};
 use pancake_runtime::{EventLoop, is_library};
 use rustc_hash::FxHashMap;
 
 use super::heap::{Heap, refers_to_more};
+use super::values::is_worth_showing;
 use super::work::Schedule;
 use super::{
     Detail, Entry, FrameKind, Happening, Leaving, Position, Record, Shown, Sink, VERSION, sentences,
@@ -156,7 +157,7 @@ impl Recording {
             Event::Sleep(None) if self.settings.is_interactive => {}
             Event::Push { frame, is_resumed } => self.push(vm, frame, is_resumed),
             Event::Pop { frame, ref exit } => self.pop(vm, frame, exit),
-            Event::Statement { frame, point } => self.statement(vm, frame, point),
+            Event::Statement { frame, point, end } => self.statement(vm, frame, point, end),
             Event::Print { is_error, bytes } => self.print(vm, is_error, bytes),
             Event::Sleep(_) => {
                 self.sleep();
@@ -316,7 +317,7 @@ impl Recording {
         }
     }
 
-    fn statement(&mut self, vm: &Vm, frame: LiveFrame, point: u32) {
+    fn statement(&mut self, vm: &Vm, frame: LiveFrame, point: u32, end: u32) {
         let own = self.stack.last_mut().filter(|open| open.is_own).and_then(|open| open.shown.as_mut());
         let (Some(shown), Some(location)) = (own, frame.location()) else { return };
         shown.point = Some(point);
@@ -324,7 +325,7 @@ impl Recording {
         self.look_at_variables(vm, Some(frame));
         self.sweep(vm);
         let at = self.position(&location);
-        let (source, end) = (&location.file.source.text, location.line_range().end);
+        let (source, end) = (&location.file.source.text, location.line_range().end.min(end as usize));
         let end = source.floor_char_boundary(end.min(location.offset as usize + 300));
         let text = sentences::statement(at.line, &source[location.offset as usize..end]);
         self.step(Happening::Statement { frame: id }, Some(at), text);
@@ -352,14 +353,8 @@ impl Recording {
             let Some(point) = self.stack[index].shown.as_ref().and_then(|shown| shown.point) else {
                 continue;
             };
-            let global: Value = vm.global_this().into();
-            let is_noise = |it: &pancake_eval::NamedValue| {
-                it.name.starts_with(['<', '*'])
-                    || it.name == "new.target"
-                    || (it.name == "this" && (!it.value.is_object() || it.value.strict_equals(&global)))
-            };
             let variables =
-                frame.variables(point).into_iter().filter(|it| !is_noise(it)).take(MOST_VARIABLES);
+                frame.variables(point).into_iter().filter(|it| is_worth_showing(vm, it)).take(MOST_VARIABLES);
             let variables: Vec<Entry> = variables
                 .map(|it| Entry {
                     name: it.name,

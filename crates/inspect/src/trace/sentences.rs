@@ -124,6 +124,9 @@ pub fn enqueue(queue: &str, ready: &Job, reason: &str, waited: Option<WaitKind>)
                 capitalised(&ready.cause)
             );
         }
+        (Some(WaitKind::Io), _) if ready.callback.is_none() => {
+            return format!("{} has finished, so its result enters the {place}.", capitalised(&cause(ready)));
+        }
         (Some(WaitKind::Io), _) => format!("{} has finished", capitalised(&cause(ready))),
         (Some(WaitKind::Promise), Some(promise)) => format!("Promise #{promise} has been {state}"),
         (_, Some(promise)) => format!("Promise #{promise} is already {state}"),
@@ -152,7 +155,11 @@ pub fn dequeue(queue: &str, ready: &Job, origin: Option<u64>) -> String {
         other => format!(", in its {other} phase"),
     };
     let step = origin.map(|step| format!(" at step {step}")).unwrap_or_default();
-    let what = if ready.folded { "a job of a library".into() } else { job(ready) };
+    let what = match ready {
+        Job { folded: true, .. } => "a job of a library".into(),
+        Job { callback: None, .. } => "a job".into(),
+        _ => job(ready),
+    };
     format!(
         "The loop takes {what} from the {}{phase}; it comes from {}{step}.",
         queue_name(queue),

@@ -2,7 +2,7 @@
 
 use pancake_builtins::collections::{Map, Set};
 use pancake_builtins::fundamental::proxy::Proxy;
-use pancake_eval::{Key, Object, Promise, PromiseState, Type, Value, Vm, key};
+use pancake_eval::{Key, NamedValue, Object, Promise, PromiseState, Type, Value, Vm, key};
 
 use crate::names::{function_label, is_own_function, shortened};
 
@@ -29,6 +29,24 @@ pub fn kind_of(value: &Value) -> &'static str {
     }
 }
 
+/// Whether it is one that the program declared, or a `this` that means something.
+pub fn is_worth_showing(vm: &Vm, variable: &NamedValue) -> bool {
+    match &*variable.name {
+        "this" => variable.value.as_object().is_some_and(|this| *this != vm.global_this()),
+        "exports" | "require" | "module" | "__filename" | "__dirname" => !variable.is_captured,
+        name => name != "new.target" && !name.starts_with('<'),
+    }
+}
+
+/// Whether it is the exports of a library, which are of no interest as an object.
+pub fn is_module(object: &Object) -> bool {
+    kind_of(object.as_value()) == "object" && is_plain(object) && is_opaque(object)
+}
+
+fn is_plain(object: &Object) -> bool {
+    object.exotic().is_none() && object.constructor_name().is_none_or(|name| name == *"Object")
+}
+
 fn string_of(object: &Object, key: &Key) -> Option<String> {
     let text = object.peek(key)?.as_string()?.clone();
     Some(shortened(&text.slice(0..text.len().min(200)).to_string(), 100))
@@ -43,6 +61,7 @@ pub fn brief(vm: &Vm, value: &Value) -> String {
         }
         Type::Number(number) if number == 0.0 && number.is_sign_negative() => "-0".into(),
         Type::BigInt(_) => shortened(&vm.describe(value), LONGEST_STRING) + "n",
+        Type::Object(object) if is_module(object) => "(a module)".into(),
         Type::Object(object) if object.is_callable() => function_label(vm, object),
         Type::Object(object) if object.payload::<Proxy>().is_some() => "Proxy".into(),
         Type::Object(object) => {
@@ -83,8 +102,7 @@ fn is_opaque(object: &Object) -> bool {
         return object.is_callable() && !is_own_function(object.as_value());
     }
     let class = object.peek(key!("constructor")).filter(Value::is_callable);
-    let is_plain = object.constructor_name().is_none_or(|name| name == *"Object");
-    if object.exotic().is_some() || !is_plain {
+    if !is_plain(object) {
         return !class.is_some_and(|class| is_own_function(&class));
     }
     let keys = if object.named_key_count() > MOST_KEYS_LISTED { Vec::new() } else { object.named_keys() };
@@ -113,7 +131,8 @@ pub fn members(vm: &Vm, object: &Object, most: usize) -> (Vec<Member>, usize) {
         let length = array.length().unwrap_or(0);
         ((0..length.min(most)).map(|index| array.element(index)).enumerate().map(numbered).collect(), length)
     } else if object.is_callable() {
-        let captured = object.captured_variables();
+        let mut captured = object.captured_variables();
+        captured.retain(|variable| is_worth_showing(vm, variable));
         let count = captured.len();
         (captured.into_iter().take(most).map(|it| (it.name, Some(it.value))).collect(), count)
     } else {

@@ -31,6 +31,7 @@ impl Subject for Searched<'_> {
             clock: setup.clock,
             scheduler: Some(setup.scheduler),
             output: setup.output,
+            has_input: false,
             ..options(self.arguments)
         };
         options.environment.retain(|(name, _)| name != "TMPDIR");
@@ -180,7 +181,11 @@ pub fn run(arguments: &Arguments, entry: Entry) -> Outcome {
         exploring.seeds.clone().unwrap_or(first..first.saturating_add(exploring.runs.unwrap_or(USUAL_RUNS)));
     let (began, last_shown, is_watched) =
         (Instant::now(), Mutex::new(Instant::now()), std::io::stderr().is_terminal());
-    let progress = |done| drop(is_watched.then(|| show_progress(&last_shown, done, seeds.end - seeds.start)));
+    let progress = |done| {
+        if is_watched {
+            show_progress(&last_shown, done, seeds.end - seeds.start);
+        }
+    };
     let jobs = exploring.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
     let search = Search {
         subject: &subject,

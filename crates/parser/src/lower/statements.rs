@@ -133,7 +133,10 @@ impl Lowerer<'_> {
         self.scopes.note_existing(self.function.id, point);
         let node = lower(self)?;
         self.scopes.note_existing(self.function.id, point + 1);
-        Ok(self.block(&[self.node_at(start(span), Kind::Statement(point), &[]), node]))
+        Ok(self.block(&[
+            self.node_at(start(span), Kind::Statement { point, end: crate::syntax::bytes(span).end }, &[]),
+            node,
+        ]))
     }
 
     fn bare_statement(&mut self, statement: &Stmt, is_top: bool) -> Lowered<NodeId> {

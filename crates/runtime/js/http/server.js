@@ -2,6 +2,7 @@
 // `http.Server`, on top of any server of connections.
 
 const { clearTimeout, setTimeout } = require('node:timers');
+const { lostTime } = require('pancake:net');
 const { invalidType, outOfRange, requireInteger, unsupported } = require('pancake:checks');
 const { callable } = require('../net/classes.js');
 const net = require('../net/server.js');
@@ -62,9 +63,11 @@ function serverOver(Base, event) {
     _planSweep() {
       const limits = [this.headersTimeout, this.requestTimeout, this.keepAliveTimeout].filter((it) => it > 0);
       const period = Math.max(5, Math.min(Math.min(...limits) / 10, this.connectionsCheckingInterval, 1000));
+      const lostBefore = lostTime();
       const sweep = () => {
+        const elapsed = Math.max(0, period - (lostTime() - lostBefore));
         this._planSweep();
-        for (const peer of this._peers) peer.sweep(period);
+        for (const peer of this._peers) peer.sweep(elapsed);
       };
       this._sweeper = setTimeout(sweep, period).unref();
     }

@@ -3,7 +3,7 @@
 
 const { clearTimeout, setTimeout } = require('node:timers');
 const { codedTypeError, requireFunction, requireString } = require('pancake:checks');
-const { addressFamily, connect } = require('pancake:net');
+const { addressFamily, connect, lostTime } = require('pancake:net');
 const { defaults, requirePort } = require('./options.js');
 
 /** @typedef {Network.Socket} Socket */
@@ -73,7 +73,13 @@ class Dialler {
     const patience = this.#options.autoSelectFamilyAttemptTimeout ?? defaults.autoSelectFamilyAttemptTimeout;
     const error = () =>
       Object.assign(new Error('connect ETIMEDOUT'), { code: 'ETIMEDOUT', syscall: 'connect' });
-    this.#timer = setTimeout(() => this._onError(error()), patience);
+    let lost = lostTime();
+    const expire = () => {
+      if (lost === lostTime()) return this._onError(error());
+      lost = lostTime();
+      this.#timer?.refresh();
+    };
+    this.#timer = setTimeout(expire, patience);
   }
 
   /** @param {string} address */

@@ -45,6 +45,8 @@ declare module 'pancake:net' {
   function lentBytes(count: number): Buffer;
   /** 4, 6, or 0 if it is no IP address. */
   function addressFamily(text: string): number;
+  /** The milliseconds that a scheduler's delays have added so far. Our own time-outs leave them out. */
+  function lostTime(): number;
   function lookup(
     hostname: string,
     family: number,

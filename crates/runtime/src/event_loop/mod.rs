@@ -30,7 +30,9 @@ use pancake_eval::{Completion, Value, Vm, Work};
 pub(crate) use self::immediates::Immediate;
 use self::immediates::Immediates;
 use self::operations::Operations;
+pub(crate) use self::operations::Stage;
 pub use self::operations::{Completer, StreamId};
+pub use self::polling::OTHER_IO;
 use self::queue::Queue;
 use self::rejections::Rejections;
 use self::simulation::Simulation;
@@ -152,10 +154,11 @@ impl EventLoop {
     fn has_ready_work(&self, vm: &Vm) -> bool {
         if self.operations.has_unreferenced() {
             // The loop would not wait for these, but must run the ones that have finished.
-            self.operations.receive(vm);
+            self.operations.receive(vm, self.immediates.keep_alive());
         }
         self.immediates.keep_alive()
             || !(self.pending.is_empty() && self.closing.is_empty() && self.operations.completed.is_empty())
+            || self.operations.has_early()
             || vm.has_cleanup_work()
     }
 

@@ -26,6 +26,33 @@ use super::{Callback, EventLoop, Lateness, Queue, Waiting};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StreamId(u64);
 
+type Step<T> = Box<dyn FnOnce() -> T + Send>;
+
+pub enum Stage<T> {
+    Done(T),
+    Then(Step<T>),
+}
+
+impl<T> Stage<T> {
+    pub fn finish(self) -> T {
+        match self {
+            Stage::Done(outcome) => outcome,
+            Stage::Then(rest) => rest(),
+        }
+    }
+
+    pub fn map<U>(self, change: fn(T) -> U) -> Stage<U>
+    where
+        T: 'static,
+        U: 'static,
+    {
+        match self {
+            Stage::Done(outcome) => Stage::Done(change(outcome)),
+            Stage::Then(rest) => Stage::Then(Box::new(move || change(rest()))),
+        }
+    }
+}
+
 /// Sets an operation's work going.
 type Launch = Box<dyn FnOnce(&EventLoop)>;
 
@@ -57,6 +84,7 @@ impl<T> Drop for Completer<T> {
 struct Operation {
     cause: &'static str,
     stream: Option<StreamId>,
+    is_pooled: bool,
     callback_for: Box<dyn FnOnce(Outcome) -> Callback>,
 }
 
@@ -93,6 +121,11 @@ pub struct Operations {
     last_id: Cell<u64>,
     /// How many of those in flight a simulation decides.
     simulated: Cell<usize>,
+    /// See [`EventLoop::expect_from_within`].
+    local: RefCell<FxHashSet<u64>>,
+    /// The first id that was given after the last poll phase, and those of them that are over.
+    first_fresh: Cell<u64>,
+    early: RefCell<Vec<(u64, Option<Outcome>)>>,
     pub completed: Queue<Callback>,
 }
 
@@ -105,6 +138,9 @@ impl Default for Operations {
             backlogs: RefCell::default(),
             last_id: Cell::new(0),
             simulated: Cell::new(0),
+            local: RefCell::default(),
+            first_fresh: Cell::new(0),
+            early: RefCell::default(),
             completed: Queue::new("completion"),
         }
     }
@@ -140,6 +176,7 @@ impl Operations {
         vm: &Vm,
         cause: &'static str,
         stream: Option<StreamId>,
+        is_pooled: bool,
         done: impl FnOnce(&Vm, T) -> Completion<()> + 'static,
     ) -> u64 {
         let context = vm.context();
@@ -151,13 +188,14 @@ impl Operations {
         });
         let id = self.next_id();
         vm.observe(|| Event::Wait { id, cause, callback: Value::UNDEFINED, delay: None, repeats: false });
-        self.in_flight.borrow_mut().insert(id, Operation { cause, stream, callback_for });
+        self.in_flight.borrow_mut().insert(id, Operation { cause, stream, is_pooled, callback_for });
         id
     }
 
     /// Whether the loop waits for one that no simulation decides.
     pub fn is_busy_for_real(&self) -> bool {
-        self.in_flight() > self.simulated.get()
+        self.in_flight()
+            > self.simulated.get() + self.local.borrow().difference(&self.unreferenced.borrow()).count()
     }
 
     /// How many the loop waits for.
@@ -179,15 +217,31 @@ impl Operations {
         }));
     }
 
-    /// Queues the callbacks of the operations that have finished.
-    pub fn receive(&self, vm: &Vm) {
+    /// Queues the callbacks of the operations that have finished. Node's file calls take several turns,
+    /// so however quick the pool is, none comes before an immediate that was set along with it.
+    pub fn receive(&self, vm: &Vm, has_immediates: bool) {
         let Some(system) = self.system.get().filter(|_| !self.in_flight.borrow().is_empty()) else { return };
-        system.inbox.try_iter().for_each(|(id, outcome)| self.finish(vm, id, outcome));
+        for (id, outcome) in self.early.take().into_iter().chain(system.inbox.try_iter()) {
+            if has_immediates && id >= self.first_fresh.get() && self.in_flight.borrow()[&id].is_pooled {
+                self.early.borrow_mut().push((id, outcome));
+            } else {
+                self.finish(vm, id, outcome);
+            }
+        }
+    }
+
+    pub fn has_early(&self) -> bool {
+        !self.early.borrow().is_empty()
+    }
+
+    pub fn end_poll(&self) {
+        self.first_fresh.set(self.last_id.get());
     }
 
     fn finish(&self, vm: &Vm, id: u64, outcome: Option<Outcome>) {
         let operation = self.in_flight.borrow_mut().remove(&id).expect("an operation completes once");
         self.unreferenced.borrow_mut().remove(&id);
+        self.local.borrow_mut().remove(&id);
         if let Some(stream) = operation.stream {
             let next = self.backlogs.borrow_mut().get_mut(&stream).and_then(VecDeque::pop_front);
             match next {
@@ -217,24 +271,35 @@ impl EventLoop {
         work: impl FnOnce() -> T + Send + 'static,
         done: impl FnOnce(&Vm, T) -> Completion<()> + 'static,
     ) -> Completion<()> {
+        self.start_staged_operation(vm, cause, stream, Box::new(|| Stage::Done(work())), done)
+    }
+
+    /// As `start_operation`, for work in two steps, between which a simulation lets other work in.
+    pub(crate) fn start_staged_operation<T: Send + 'static>(
+        &self,
+        vm: &Vm,
+        cause: &'static str,
+        stream: Option<StreamId>,
+        work: Step<Stage<T>>,
+        done: impl FnOnce(&Vm, T) -> Completion<()> + 'static,
+    ) -> Completion<()> {
         let operations = &self.operations;
         let launch: Launch = if self.simulation().is_some() {
-            self.simulated(operations.begin(vm, cause, stream, done), cause, Box::new(|| Box::new(work())))
+            self.simulated(operations.begin(vm, cause, stream, true, done), cause, work)
         } else {
             let system = operations.system(vm)?;
             system.pool.grow_towards(operations.in_flight() + 1).map_err(|error| system_error(vm, error))?;
-            let completer = system.completer(operations.begin(vm, cause, stream, done));
+            let completer = system.completer(operations.begin(vm, cause, stream, true, done));
             Box::new(|event_loop| {
-                let job: Job = Box::new(|| completer.complete(work()));
+                let job: Job = Box::new(|| completer.complete(work().finish()));
                 event_loop.operations.system.get().expect("it made the completer").pool.submit(job);
             })
         };
-        match stream.map(|stream| operations.backlogs.borrow().contains_key(&stream)).zip(stream) {
-            Some((true, stream)) => {
-                operations.backlogs.borrow_mut().entry(stream).or_default().push_back(launch)
-            }
-            first => {
-                operations.backlogs.borrow_mut().extend(first.map(|(_, stream)| (stream, VecDeque::new())));
+        let mut backlogs = operations.backlogs.borrow_mut();
+        match stream.and_then(|stream| backlogs.get_mut(&stream)) {
+            Some(backlog) => backlog.push_back(launch),
+            None => {
+                backlogs.extend(stream.map(|stream| (stream, VecDeque::new())));
                 launch(self);
             }
         }
@@ -242,18 +307,29 @@ impl EventLoop {
     }
 
     /// The work is done on this thread, when the scheduler says, and reported when it says.
-    fn simulated(&self, id: u64, cause: &'static str, work: Box<dyn FnOnce() -> Outcome>) -> Launch {
+    fn simulated<T: Send + 'static>(&self, id: u64, cause: &'static str, work: Step<Stage<T>>) -> Launch {
         let [to_effect, to_report] =
             [Lateness::Effect, Lateness::Report].map(|it| self.choose_latency(it, cause));
         self.operations.simulated.update(|count| count + 1);
-        let take_effect = move |_: &Vm, event_loop: &EventLoop| {
-            let outcome = work();
-            event_loop.plan_after(to_report, move |vm, event_loop| {
+        let report = move |event_loop: &EventLoop, delay, outcome: T| {
+            event_loop.plan_after(delay, move |vm, event_loop| {
                 event_loop.operations.simulated.update(|count| count - 1);
-                event_loop.operations.finish(vm, id, Some(outcome));
+                event_loop.operations.finish(vm, id, Some(Box::new(outcome)));
             });
         };
+        let take_effect = move |_: &Vm, event_loop: &EventLoop| match work() {
+            Stage::Done(outcome) => report(event_loop, to_report, outcome),
+            // The second step goes halfway to the report, so that it needs no choice of its own.
+            Stage::Then(rest) => {
+                event_loop.plan_after(to_report / 2, move |_, it| report(it, to_report / 2, rest()))
+            }
+        };
         Box::new(move |event_loop| event_loop.plan_after(to_effect, take_effect))
+    }
+
+    /// Only this thread can complete the operation, so a virtual clock need not wait for it.
+    pub(crate) fn expect_from_within<T>(&self, completer: &Completer<T>) {
+        self.operations.local.borrow_mut().insert(completer.id);
     }
 
     /// The loop will not stay alive to wait for this operation.
@@ -269,6 +345,6 @@ impl EventLoop {
         done: impl FnOnce(&Vm, T) -> Completion<()> + 'static,
     ) -> Completion<Completer<T>> {
         let system = self.operations.system(vm)?;
-        Ok(system.completer(self.operations.begin(vm, cause, None, done)))
+        Ok(system.completer(self.operations.begin(vm, cause, None, false, done)))
     }
 }

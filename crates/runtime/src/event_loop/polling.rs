@@ -10,6 +10,9 @@ use crate::State;
 /// What a turn that does not sleep takes on a virtual clock, so that endless immediates reach a timer.
 const TURN: Duration = Duration::from_micros(10);
 
+/// What a scheduler is told when the loop has to wait for anything real.
+pub const OTHER_IO: &str = "input from outside the program";
+
 impl EventLoop {
     /// Fills the queue of completions.
     pub(super) fn gather_completions(&self, vm: &Vm) -> Completion<()> {
@@ -23,7 +26,8 @@ impl EventLoop {
             self.stall_for_timers(simulation);
             simulation.run_due(vm, self);
         }
-        self.operations.receive(vm);
+        self.operations.receive(vm, self.immediates.keep_alive());
+        self.operations.end_poll();
         Ok(())
     }
 
@@ -34,7 +38,7 @@ impl EventLoop {
             return vm.poll();
         }
         self.poll_without_sleeping(vm)?;
-        self.operations.receive(vm);
+        self.operations.receive(vm, false);
         if !self.operations.completed.is_empty() {
             self.clock.skip(TURN);
             return vm.poll();
@@ -42,11 +46,12 @@ impl EventLoop {
         let planned = self.simulation().and_then(|simulation| simulation.next_time());
         let to_planned = planned.map(|time| time.saturating_sub(self.clock.peek()));
         let longest = to_timer.into_iter().chain(to_planned).min();
+        let is_busy = self.operations.is_busy_for_real() || self.watches.is_busy_for_real();
+        self.simulation().filter(|_| is_busy).inspect(|it| it.scheduler.note_unscheduled(OTHER_IO));
         vm.observe(|| Event::Sleep(longest));
         // The clock must not jump over real work. Nor need it race ahead while a server waits for callers.
         let waits_for_callers = planned.is_none() && !self.timers.keep_alive() && self.watches.has_real();
-        let must_sleep =
-            self.operations.is_busy_for_real() || self.watches.is_busy_for_real() || waits_for_callers;
+        let must_sleep = is_busy || waits_for_callers;
         let idle = match longest {
             Some(longest) if !must_sleep => longest,
             _ => {

@@ -135,9 +135,9 @@ impl EventLoop {
         !self.choose(Lateness::Timer, "the first timer").is_zero()
     }
 
-    /// The time by which the host's own time-outs go. It stands still while a scheduler makes things
-    /// late, so that no schedule trips them.
-    pub fn patient_time(&self) -> Duration {
-        self.clock.peek() - self.simulation().map_or(Duration::ZERO, |it| it.lost_time.get())
+    /// The time that has passed only because a scheduler made things late. The host's own time-outs
+    /// leave it out, so that no schedule trips them.
+    pub fn lost_time(&self) -> Duration {
+        self.simulation().map_or(Duration::ZERO, |simulation| simulation.lost_time.get())
     }
 }

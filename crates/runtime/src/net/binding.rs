@@ -26,6 +26,7 @@ use crate::{EventLoop, Phase};
 pub static BINDING: Intrinsic = Intrinsic::object(&[
     method("addressFamily", 1, lookup::address_family),
     method("lookup", 3, lookup::lookup),
+    method("lostTime", 0, |vm, _| Ok((EventLoop::of(vm).lost_time().as_secs_f64() * 1000.0).into())),
     method("connect", 4, connect),
     method("listen", 4, listen),
     method("lentBytes", 1, |vm, call| {

@@ -65,6 +65,7 @@ pub fn launch(
     plan: &Value,
     on_exit: impl FnOnce() + Send + 'static,
 ) -> Completion<(Pipes, io::Result<Child>)> {
+    crate::net::begin_unscheduled(vm, "a child process");
     let get = |key| vm.get_from_value(plan, key);
     let mut command = Command::new(vm.to_string(&get(key!("file"))?)?.to_string());
     if let [first, rest @ ..] = &texts(vm, &get(key!("args"))?)?[..] {

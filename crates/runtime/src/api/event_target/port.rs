@@ -15,7 +15,6 @@ use super::channel::{End, Link};
 use super::{
     EVENT_TARGET, Event, EventTarget, Listener, add_listener, dispatch, remove_listener, target_and_kind,
 };
-use crate::EventLoop;
 use crate::api::checks::text;
 use crate::api::class::accessor;
 use crate::api::clone::{Message, transfer_list};
@@ -23,6 +22,7 @@ use crate::api::process::lifecycle;
 use crate::api::{illegal_constructor, method};
 use crate::errors::{invalid_this, option, require_arguments};
 use crate::event_loop::Phase;
+use crate::{EventLoop, State};
 
 pub static MESSAGE_CHANNEL: Intrinsic =
     Intrinsic::constructor("MessageChannel", 0, construct, &CHANNEL_PROTOTYPE);
@@ -161,6 +161,8 @@ fn refresh(vm: &Vm, this: &Value) -> Completion<()> {
         let begin = || event_loop.begin_operation(vm, "postMessage", move |vm, ()| deliver(vm, &this));
         let bell = is_needed.then(begin).transpose()?;
         bell.iter().filter(|_| !wait.keeps_alive).for_each(|bell| event_loop.unreference(bell));
+        let is_alone = !State::of(vm).threads.has_workers();
+        bell.iter().filter(|_| is_alone).for_each(|bell| event_loop.expect_from_within(bell));
         end.set_bell(bell, wait.wants_messages);
     }
     Ok(())

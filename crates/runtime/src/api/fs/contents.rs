@@ -14,6 +14,7 @@ use super::file_handle;
 use super::request::{Operation, Outcome, Request};
 use crate::api::buffer::{Encoding, new_buffer, part, require_data, text_or_buffer};
 use crate::errors::{MAX_SAFE_INTEGER, invalid_type, out_of_range, throw_coded};
+use crate::event_loop::Stage;
 use crate::modules::layer;
 use crate::{State, Stream};
 
@@ -117,11 +118,16 @@ fn write_whole(mut request: Request, flags: &str) -> Completion<Value> {
     if matches!(&target, Target::Open(descriptor) if write_if_standard(&request, descriptor, &bytes)?) {
         return request.perform(|| Ok(()));
     }
-    request.perform(move || {
-        let descriptor = target.open()?;
+    let write = move |descriptor: Descriptor| {
         descriptor.with("write", |mut file| file.write_all(&bytes))?;
         if flushes { descriptor.with("fsync", File::sync_all) } else { Ok(()) }
-    })
+    };
+    // Between the two, the file is there and empty.
+    let open = move || match target.open() {
+        Ok(descriptor) => Stage::Then(Box::new(move || write(descriptor))),
+        Err(error) => Stage::Done(Err(error)),
+    };
+    request.run_staged(open, |_, ()| Ok(Value::UNDEFINED))
 }
 
 /// The part of a buffer that a `read` or `write` uses, and its place in the file.

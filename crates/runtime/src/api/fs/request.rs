@@ -15,6 +15,7 @@ use crate::api::event_target::abort::check_signal;
 use crate::api::url::Url;
 use crate::api::url::file::file_url_to_path;
 use crate::errors::{invalid_type, invalid_value, require_function, require_integer, require_mode};
+use crate::event_loop::Stage;
 use crate::system_error::SystemError;
 use crate::{State, StreamId};
 
@@ -94,12 +95,21 @@ impl<'a> Request<'a> {
         work: impl FnOnce() -> Outcome<T> + Send + 'static,
         finish: impl FnOnce(&Vm, T) -> Completion<Value> + 'static,
     ) -> Completion<Value> {
+        self.run_staged(|| Stage::Done(work()), finish)
+    }
+
+    /// As `run`, for work that others can see half done.
+    pub fn run_staged<T: Send + 'static>(
+        self,
+        work: impl FnOnce() -> Stage<Outcome<T>> + Send + 'static,
+        finish: impl FnOnce(&Vm, T) -> Completion<Value> + 'static,
+    ) -> Completion<Value> {
         let Request { vm, form, reply, stream, signal, .. } = self;
         let state = State::of(vm);
         // The file may be where output goes, or the call may wait for an answer to that output.
         state.flush(vm)?;
         if let Form::Sync = form {
-            return finish(vm, work().map_err(|error| error.throw(vm))?);
+            return finish(vm, work().finish().map_err(|error| error.throw(vm))?);
         }
         let is_wanted = vm.attempt(check_signal(vm, &signal))?.is_ok();
         let done = move |vm: &Vm, outcome: Option<Outcome<T>>| {
@@ -109,11 +119,11 @@ impl<'a> Request<'a> {
             });
             deliver(vm, &form, reply, vm.attempt(result)?)
         };
-        state.event_loop.start_operation(
+        state.event_loop.start_staged_operation(
             vm,
             "a file operation",
             stream,
-            move || is_wanted.then(work),
+            Box::new(move || if is_wanted { work().map(Some) } else { Stage::Done(None) }),
             done,
         )?;
         Ok(Value::UNDEFINED)

@@ -48,6 +48,10 @@ pub struct Threads {
 }
 
 impl Threads {
+    pub fn has_workers(&self) -> bool {
+        self.workers.borrow().iter().any(|worker| worker.strong_count() > 0)
+    }
+
     pub fn is_worker(&self) -> bool {
         self.is_worker.get()
     }

@@ -109,6 +109,8 @@ trace_fields!(Remote {});
 
 /// `start(options, setup, transferList)`
 pub fn start(vm: &Vm, call: Call) -> Completion<Value> {
+    #[cfg(unix)]
+    crate::net::begin_unscheduled(vm, "a worker");
     let ([reports, to_parent], threads) = (End::pair(), &State::of(vm).threads);
     let options = child_options(vm, call.arg(0), to_parent.peer().clone())?;
     let setup = Message::write(vm, call.arg(1), &transfer_list(vm, call.arg(2))?)?;
