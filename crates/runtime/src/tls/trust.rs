@@ -19,6 +19,7 @@ use rustls::{
 
 use super::certificate::parse;
 
+#[allow(deprecated, reason = "ring has no post-quantum key exchange, but is far smaller than aws-lc")]
 pub static PROVIDER: LazyLock<Arc<CryptoProvider>> =
     LazyLock::new(|| crypto::ring::default_provider().into());
 
