@@ -6,7 +6,7 @@ import { readFileSync } from 'node:fs';
 const pem = (name) => readFileSync(`fixtures/tls/${name}.pem`);
 const [key, ca, signed, own] = ['key', 'ca', 'signed', 'self-signed'].map(pem);
 
-async function attempt(label, serverOptions, options) {
+async function attempt(label, serverOptions, options, isEndingFree) {
   let heard = '';
   const server = tls.createServer({ key, ...serverOptions }, (socket) => {
     socket.on('error', () => {}).once('data', (data) => {
@@ -22,7 +22,8 @@ async function attempt(label, serverOptions, options) {
     (error) => error.code,
   );
   await once(server.close(), 'close');
-  console.log(label, outcome, JSON.stringify(heard));
+  // A refused client may see a close, a reset or an alert.
+  console.log(label, isEndingFree ? '' : outcome, JSON.stringify(heard));
 }
 await attempt('trusted', { cert: signed }, { ca });
 await attempt('TLS 1.2', { cert: signed, maxVersion: 'TLSv1.2' }, { ca: [own, String(ca)] });
@@ -39,6 +40,8 @@ await attempt('pinned', { cert: signed }, { ca, checkServerIdentity: () => Objec
 await attempt('ALPN', { cert: signed, ALPNProtocols: ['b', 'c'] }, { ca, ALPNProtocols: ['a', 'b'] });
 const asking = { cert: signed, ca, requestCert: true };
 await attempt('known client', asking, { ca, cert: signed, key });
+await attempt('refused client', asking, { ca, cert: own, key }, true);
+await attempt('no client', asking, { ca }, true);
 await attempt('unknown client', { ...asking, rejectUnauthorized: false }, { ca, cert: own, key });
 
 // An open socket gains TLS, as database protocols do.
