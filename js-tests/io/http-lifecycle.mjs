@@ -1,3 +1,4 @@
+// gc-stress: 1000
 // Events, backpressure and the agent's queue, between a real client and server.
 import http from 'node:http';
 import net from 'node:net';

@@ -83,7 +83,8 @@ const channels = new Map();
 
 /** @param {Name} name */
 function channel(name) {
-  if (typeof name !== 'string' && typeof name !== 'symbol') throw invalidType('channel', 'one of type string or symbol', name);
+  if (typeof name !== 'string' && typeof name !== 'symbol')
+    throw invalidType('channel', 'one of type string or symbol', name);
   if (!channels.has(name)) channels.set(name, new Channel(name));
   return /** @type {Channel} */ (channels.get(name));
 }
@@ -109,7 +110,9 @@ class TracingChannel {
 
   /** @param {Record<string, Subscriber>} subscribers */
   unsubscribe(subscribers) {
-    return !STAGES.map((stage) => subscribers[stage] && this[stage].unsubscribe(subscribers[stage])).includes(false);
+    return !STAGES.map((stage) => subscribers[stage] && this[stage].unsubscribe(subscribers[stage])).includes(
+      false,
+    );
   }
 
   /** @param {Trace} trace @param {unknown} error */

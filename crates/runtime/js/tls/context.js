@@ -5,7 +5,8 @@ const { codedTypeError, invalidType, unsupported } = require('pancake:checks');
 const { createContext } = require('pancake:tls');
 
 const VERSIONS = ['TLSv1', 'TLSv1.1', 'TLSv1.2', 'TLSv1.3'];
-const MISSING_OPTIONS = 'ALPNCallback SNICallback ciphers crl dhparam ecdhCurve pfx pskCallback secureOptions sigalgs'.split(' ');
+const MISSING_OPTIONS =
+  'ALPNCallback SNICallback ciphers crl dhparam ecdhCurve pfx pskCallback secureOptions sigalgs'.split(' ');
 
 /** @param {string} name @param {any} value @returns {string} */
 function pem(name, value) {
