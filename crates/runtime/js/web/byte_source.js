@@ -118,7 +118,8 @@ class ByteSource extends Source {
       }
     }
     this.targets.push(target);
-    super.wait(read);
+    this.reads.push(read);
+    if (this.targets.length === 1) this.pullIfNeeded();
   }
 
   /** Moves queued bytes in, and tells whether the read is complete. @param {Target} target */

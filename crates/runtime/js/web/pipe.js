@@ -25,14 +25,19 @@ function pipe(source, destination, options) {
   const outcome = Promise.withResolvers();
   let lastWrite = Promise.resolve();
   let isEnding = false;
+  /** @type {[unknown] | undefined} */
+  let refusal;
+  const onRefusal = (/** @type {unknown} */ error) => void (refusal ??= [error]);
   source.isDisturbed = true;
 
   /** Lets what has been read be written, and then acts. @param {() => unknown} act @param {[unknown?]} failure */
   async function end(act, ...failure) {
     if (isEnding) return;
     isEnding = true;
-    for (let awaited; awaited !== lastWrite && sink.state === 'writable' && !sink.closing;)
-      await (awaited = lastWrite);
+    const wasWritable = sink.state === 'writable' && !sink.closing;
+    for (let awaited; wasWritable && awaited !== lastWrite; ) await (awaited = lastWrite);
+    // A chunk that was refused matters more than why the pipe was ending.
+    if (wasWritable && refusal) failure = refusal;
     try {
       await act();
     } catch (error) {
@@ -70,7 +75,7 @@ function pipe(source, destination, options) {
         if (sink.lock !== writer) return;
         const written = sink.write(chunk);
         next();
-        return written.catch(ignore);
+        return written.catch(onRefusal);
       });
     },
     close: ignore,
