@@ -37,6 +37,7 @@ log(await Promise.allSettled([stopped.write(1), stopped.write(2), stopped.abort(
 const doubled = new TransformStream({ transform: (n, c) => c.enqueue(n * 2), flush: (c) => c.enqueue('last') });
 await from(1, 2).pipeThrough(doubled).pipeTo(sink());
 log(await new ReadableStream({ pull: () => Promise.reject('bad source') }).pipeTo(sink()).catch(String));
+log(await from(1).pipeTo(sink({ write: () => settle().then(() => Promise.reject('last write')) }), { preventClose: true }).catch(String));
 const endless = () => new ReadableStream({ pull: (c) => c.enqueue(0), cancel: (why) => log('cancel', why) });
 log(await endless().pipeTo(sink({ write: () => Promise.reject('bad sink') })).catch(String));
 log(await endless().pipeTo(sink(), { signal: AbortSignal.abort('signal') }).catch(String));
