@@ -175,6 +175,10 @@ impl Runtime {
             state
                 .event_loop
                 .after_callback(vm, lifecycle::emit(vm, "beforeExit", &[code.into()]).map(drop))?;
+            // A collection during the event is no reason to emit it again.
+            while vm.has_cleanup_work() {
+                state.event_loop.after_callback(vm, vm.run_cleanup_work())?;
+            }
             if !state.event_loop.is_alive(vm) {
                 return Ok(());
             }
