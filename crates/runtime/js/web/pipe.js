@@ -35,7 +35,7 @@ function pipe(source, destination, options) {
     if (isEnding) return;
     isEnding = true;
     const wasWritable = sink.state === 'writable' && !sink.closing;
-    for (let awaited; wasWritable && awaited !== lastWrite; ) await (awaited = lastWrite);
+    for (let awaited; wasWritable && awaited !== lastWrite;) await (awaited = lastWrite);
     // A chunk that was refused matters more than why the pipe was ending.
     if (wasWritable && refusal) failure = refusal;
     try {
