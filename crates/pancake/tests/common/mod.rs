@@ -1,6 +1,10 @@
 //! Running the `pancake` binary, with a time-out.
 
+// Each test file uses some of it.
+#![allow(dead_code)]
+
 use std::io::{Read, Seek, Write};
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
@@ -13,6 +17,11 @@ pub struct Run {
     pub code: Option<i32>,
     pub stdout: String,
     pub stderr: String,
+}
+
+/// The top of the repository.
+pub fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
 pub fn pancake() -> Command {
