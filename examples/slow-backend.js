@@ -1,4 +1,5 @@
 // A thousand requests wait on one slow backend at once, on one thread.
+// gc-stress: 200000
 const http = require('node:http');
 
 const CALLERS = 1000;

@@ -14,7 +14,7 @@ const record = (stream, events, seen = []) => {
   return closed(stream).then(() => seen.join(' '));
 };
 async function exchange(options, use) {
-  const request = http.request({ ...place, ...options });
+  const request = http.request({ ...place, ...options }, (response) => response.resume());
   const sent = record(request, 'socket finish response error close');
   const [req, res] = await once(server, 'request', void (options.open ? request.write('a') : request.end()));
   const records = [sent, record(req, 'aborted end error close'), record(res, 'finish close')];

@@ -94,9 +94,13 @@ const STAGES = /** @type {const} */ (['start', 'end', 'asyncStart', 'asyncEnd', 
 class TracingChannel {
   /** @param {string | Record<string, Channel>} given */
   constructor(given) {
-    [this.start, this.end, this.asyncStart, this.asyncEnd, this.error] = STAGES.map((stage) =>
-      typeof given === 'string' ? channel(`tracing:${given}:${stage}`) : given[stage],
-    );
+    /** @param {string} stage */
+    const find = (stage) => (typeof given === 'string' ? channel(`tracing:${given}:${stage}`) : given[stage]);
+    this.start = find('start');
+    this.end = find('end');
+    this.asyncStart = find('asyncStart');
+    this.asyncEnd = find('asyncEnd');
+    this.error = find('error');
   }
 
   get hasSubscribers() {
