@@ -32,4 +32,5 @@ pub static V8: Intrinsic = Intrinsic::object(&[
     lacking("writeHeapSnapshot"),
 ]);
 
-static STARTUP_SNAPSHOT: Intrinsic = Intrinsic::object(&[method("isBuildingSnapshot", 0, |_, _| Ok(Value::FALSE))]);
+static STARTUP_SNAPSHOT: Intrinsic =
+    Intrinsic::object(&[method("isBuildingSnapshot", 0, |_, _| Ok(Value::FALSE))]);

@@ -1,5 +1,6 @@
 //! What the host adds to the language: the globals here, and the modules in [`crate::modules`].
 
+pub mod absent;
 pub mod assert;
 pub mod async_hooks;
 pub mod buffer;

@@ -24,6 +24,7 @@ static MODULES: &[(&str, &Intrinsic)] = &[
     ("fs", &fs::MODULE),
     #[cfg(unix)]
     ("fs/promises", &fs::PROMISES),
+    ("http2", &crate::api::absent::HTTP2),
     ("module", &commonjs::MODULE),
     #[cfg(unix)]
     ("os", &os::MODULE),
@@ -38,6 +39,7 @@ static MODULES: &[(&str, &Intrinsic)] = &[
     ("timers/promises", &timers_promises::MODULE),
     ("url", &url::MODULE),
     ("tty", &tty::MODULE),
+    ("v8", &crate::api::absent::V8),
     ("vm", &vm::MODULE),
     ("util", &util::MODULE),
     ("util/types", &util::types::MODULE),
@@ -45,6 +47,7 @@ static MODULES: &[(&str, &Intrinsic)] = &[
 
 /// Each name, and the file of the layer that it is. After a `#` comes the one export that it is.
 static LAYERED: &[(&str, &str)] = &[
+    ("diagnostics_channel", "diagnostics_channel"),
     #[cfg(feature = "network")]
     #[cfg(unix)]
     ("constants", "constants"),

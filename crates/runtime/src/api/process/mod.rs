@@ -34,6 +34,7 @@ pub static PROCESS: Intrinsic = Intrinsic::object(&[
     #[cfg(unix)]
     Member::constant("_eventsCount", 2.0).with(Attributes::ALL),
     export("release", &RELEASE),
+    export("features", &FEATURES),
     Member::computed("env", environment::create),
     Member::computed("argv0", executable),
     Member::computed("argv", |realm| strings(realm, &State::of(realm.vm()).options.arguments)),
@@ -57,6 +58,21 @@ pub static PROCESS: Intrinsic = Intrinsic::object(&[
 
 static VERSIONS: Intrinsic =
     Intrinsic::object(&[text("node", "24.0.0"), text("pancake", env!("CARGO_PKG_VERSION"))]);
+
+static FEATURES: Intrinsic = Intrinsic::object(&[
+    Member::computed("inspector", feature::<false>),
+    Member::computed("debug", feature::<false>),
+    Member::computed("ipv6", feature::<{ cfg!(feature = "network") }>),
+    Member::computed("tls_alpn", feature::<{ cfg!(feature = "network") }>),
+    Member::computed("tls", feature::<{ cfg!(feature = "network") }>),
+    Member::computed("require_module", feature::<true>),
+    #[cfg(feature = "typescript")]
+    text("typescript", "strip"),
+]);
+
+fn feature<const IS_PRESENT: bool>(_: &Realm) -> Property {
+    Property::data(IS_PRESENT, Attributes::ALL)
+}
 
 static RELEASE: Intrinsic = Intrinsic::object(&[text("name", "node")]);
 
