@@ -1,8 +1,11 @@
 //! Times the same programs on Pancake and its peers, interleaved, and prints the ratios.
 
 mod engine;
+mod loading;
 mod report;
+mod server;
 mod suites;
+mod watching;
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -18,7 +21,8 @@ const USAGE: &str = "\
 Usage: pancake-bench [OPTIONS] [FILTER...]
 
 Runs the programs in crates/bench/programs, and those of the options below, whose
-`suite/name` contains a filter.
+`suite/name` contains a filter. Then come the suites server, which needs wrk, tracing
+and exploring.
 
   --octane DIR      The folder with Octane's base.js
   --scripts DIR     A folder of classic scripts, such as bundled libraries
@@ -31,6 +35,12 @@ struct Options {
     programs: Vec<Program>,
     engines: Vec<Engine>,
     runs: u32,
+    filters: Vec<String>,
+    scratch: PathBuf,
+}
+
+fn is_wanted(filters: &[String], name: &str) -> bool {
+    filters.is_empty() || filters.iter().any(|filter| name.contains(filter))
 }
 
 fn options() -> Outcome<Option<Options>> {
@@ -40,6 +50,7 @@ fn options() -> Outcome<Option<Options>> {
     let (mut pancake, mut node, mut qjs) =
         (own_folder.join("pancake"), PathBuf::from("node"), PathBuf::from("qjs"));
     let (mut programs, mut filters, mut runs) = (suites::own()?, Vec::new(), 3);
+    programs.extend(loading::programs(&scratch)?);
     let mut parser = lexopt::Parser::from_env();
     while let Some(argument) = parser.next()? {
         match argument {
@@ -54,18 +65,16 @@ fn options() -> Outcome<Option<Options>> {
             other => return Err(other.unexpected().into()),
         }
     }
-    let is_wanted = |program: &Program| {
-        filters.is_empty()
-            || filters.iter().any(|filter| format!("{}/{}", program.suite, program.name).contains(filter))
-    };
-    programs.retain(is_wanted);
-    Ok(Some(Options { programs, engines: Engine::available(pancake, node, qjs, &scratch)?, runs }))
+    programs.retain(|program| is_wanted(&filters, &format!("{}/{}", program.suite, program.name)));
+    let engines = Engine::available(std::path::absolute(pancake)?, node, qjs, &scratch)?;
+    Ok(Some(Options { programs, engines, runs, filters, scratch }))
 }
 
 /// The best run of each engine that the program is meant for.
 fn measure(program: &Program, options: &Options) -> Outcome<Vec<Option<Measurement>>> {
     let mut best: Vec<Option<Measurement>> = vec![None; options.engines.len()];
-    for _ in 0..options.runs {
+    // What takes a few milliseconds needs many runs to show its best.
+    for _ in 0..options.runs * if program.name == "hello" { 20 } else { 1 } {
         for (engine, best) in
             options.engines.iter().zip(&mut best).filter(|(engine, _)| engine.is_peer_for(program))
         {
@@ -94,6 +103,16 @@ fn run() -> Outcome<()> {
             table.add_row(&program.name, &measure(program, &options)?);
         }
         table.finish();
+    }
+    let Options { engines, runs, filters, scratch, .. } = &options;
+    if is_wanted(filters, "server/") {
+        server::run(engines, *runs)?;
+    }
+    if is_wanted(filters, "tracing/") {
+        watching::tracing(&engines[0], scratch, *runs)?;
+    }
+    if is_wanted(filters, "exploring/") {
+        watching::exploring(engines, *runs)?;
     }
     Ok(())
 }

@@ -1,5 +1,7 @@
-//! The programs to time. Each is a classic script that does fixed work and prints a result.
+//! The programs to time. Each does fixed work and prints a result.
 
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use crate::Outcome;
@@ -8,12 +10,20 @@ pub struct Program {
     pub suite: String,
     pub name: String,
     pub path: PathBuf,
+    pub kind: Kind,
 }
 
-impl Program {
-    pub fn times_the_loop(&self) -> bool {
-        self.suite == "loop"
-    }
+/// How a program is run, and which peers it has.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// A classic script, against the interpreters.
+    Script,
+    /// It uses the host, and is timed against Node with its JIT.
+    Host,
+    /// Typed into the REPL, against Node.
+    Repl,
+    /// Run as it is, against every peer.
+    Start,
 }
 
 fn sorted_entries(folder: &Path) -> Outcome<Vec<PathBuf>> {
@@ -31,7 +41,12 @@ pub fn folder(suite: &str, folder: &Path) -> Outcome<Vec<Program>> {
     let scripts = sorted_entries(folder)?
         .into_iter()
         .filter(|path| path.extension().is_some_and(|ending| ending == "js"));
-    Ok(scripts.map(|path| Program { suite: suite.into(), name: stem(&path), path }).collect())
+    let kind = match suite {
+        "loop" => Kind::Host,
+        "start" => Kind::Start,
+        _ => Kind::Script,
+    };
+    Ok(scripts.map(|path| Program { suite: suite.into(), name: stem(&path), path, kind }).collect())
 }
 
 /// Each folder of `programs/` is a suite.
@@ -81,15 +96,18 @@ BenchmarkSuite.suites.forEach(function (suite) {
 /// Writes each of Octane's programs to `scratch` as one script.
 pub fn octane(folder: &Path, scratch: &Path) -> Outcome<Vec<Program>> {
     let assemble = |&(name, files): &(&str, &[&str])| {
-        let mut script = OCTANE_PRELUDE.to_owned();
-        for file in ["base"].iter().chain(files).map(|file| folder.join(format!("{file}.js"))) {
-            script +=
-                &std::fs::read_to_string(&file).map_err(|error| format!("{}: {error}", file.display()))?;
-            script += "\n";
-        }
         let path = scratch.join(format!("{name}.js"));
-        std::fs::write(&path, script + OCTANE_DRIVER)?;
-        Ok(Program { suite: "octane".into(), name: name.into(), path })
+        let mut script = File::create(&path)?;
+        script.write_all(OCTANE_PRELUDE.as_bytes())?;
+        for file in ["base"].iter().chain(files).map(|file| folder.join(format!("{file}.js"))) {
+            io::copy(
+                &mut File::open(&file).map_err(|error| format!("{}: {error}", file.display()))?,
+                &mut script,
+            )?;
+            script.write_all(b"\n")?;
+        }
+        script.write_all(OCTANE_DRIVER.as_bytes())?;
+        Ok(Program { suite: "octane".into(), name: name.into(), path, kind: Kind::Script })
     };
     OCTANE.iter().map(assemble).collect()
 }

@@ -6,6 +6,7 @@
 //! more after that, which its sweep ignores, and so do we.
 
 use std::cell::{Cell, RefCell};
+use std::fmt;
 use std::time::{Duration, Instant};
 
 use gc::{Finalize, Gc};
@@ -43,7 +44,7 @@ thread_local! {
             stress_interval: Cell::new(0),
             safe_points: Cell::new(0),
             patience: Cell::new((0, 0)),
-            stats: Cell::new(HeapStats { collections: 0, live_bytes: 0, time: Duration::ZERO }),
+            stats: Cell::new(HeapStats { collections: 0, live_bytes: 0, time: Duration::ZERO, longest: Duration::ZERO }),
         }
     };
     static ROOTS: RefCell<Vec<*const Header>> = const { RefCell::new(Vec::new()) };
@@ -57,6 +58,18 @@ pub struct HeapStats {
     pub live_bytes: usize,
     /// Spent collecting, in all.
     pub time: Duration,
+    pub longest: Duration,
+}
+
+impl fmt::Display for HeapStats {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let [all, longest] = [self.time, self.longest].map(|time| time.as_secs_f64() * 1000.0);
+        write!(
+            formatter,
+            "{} collections took {all:.1} ms, and the longest {longest:.1} ms",
+            self.collections
+        )
+    }
 }
 
 pub fn heap_stats() -> HeapStats {
@@ -144,7 +157,8 @@ pub fn collect() {
         gc::force_collect();
         let mut stats = heap.stats.get();
         stats.collections += 1;
-        stats.time += start.elapsed();
+        let pause = start.elapsed();
+        (stats.time, stats.longest) = (stats.time + pause, stats.longest.max(pause));
         heap.stats.set(stats);
         heap.budget.set(stats.live_bytes.max(MIN_BUDGET) as isize);
     });

@@ -128,7 +128,8 @@ fn describe_delay(notes: &Notes, &(id, delay): &(u32, u32)) -> Option<Mention> {
     let name = call.as_ref().map_or_else(|| cause.to_string(), |call| format!("`{}`", call.what));
     let what = match lateness {
         Lateness::Effect => format!("{name} takes effect {delay} ms late"),
-        Lateness::Report => format!("{name} finishes {delay} ms late"),
+        Lateness::Rest => format!("{name} opens its file, and fills it {delay} ms late"),
+        Lateness::Report => format!("{name} is reported {delay} ms late"),
         Lateness::Arrival if call.is_some() => format!("{delay} ms of delay for {cause}, from {name}"),
         Lateness::Arrival => format!("{delay} ms of delay for {cause}"),
         Lateness::Timer if *cause == "a timer" => {

@@ -137,7 +137,7 @@ impl Scheduler for SeededScheduler {
         let mut state = self.state.borrow_mut();
         let work = match choice.lateness {
             // These follow the wait of their operation.
-            Lateness::Effect | Lateness::Report => state.last_wait.unwrap_or_default(),
+            Lateness::Effect | Lateness::Rest | Lateness::Report => state.last_wait.unwrap_or_default(),
             Lateness::Arrival => Lineage { chain: state.task.chain, ..state.child(false) },
             Lateness::Timer => {
                 state.timer_choices += 1;

@@ -71,6 +71,7 @@ pub struct Arguments {
     pub expose_gc: bool,
     pub test262_host: bool,
     pub gc_stress: u32,
+    pub tells_gc_stats: bool,
     pub has_virtual_time: bool,
     pub seed: Option<u64>,
     pub delays: Option<Delays>,
@@ -175,6 +176,7 @@ pub fn parse(words: &[OsString]) -> Result<Arguments, lexopt::Error> {
             }
             Long("why-alive") => parsed.tells_why_alive = true,
             Long("expose-gc") => parsed.expose_gc = true,
+            Long("gc-stats") => parsed.tells_gc_stats = true,
             Long("gc-stress") => parsed.gc_stress = parser.value()?.parse()?,
             Long("test262-host") => parsed.test262_host = true,
             Short('h') | Long("help") => return Ok(Arguments { action: Action::Help, ..parsed }),

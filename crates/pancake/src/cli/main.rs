@@ -54,7 +54,13 @@ fn print(text: &str) -> i32 {
 fn run() -> i32 {
     let words: Vec<OsString> = std::env::args_os().skip(1).collect();
     match arguments::parse(&words) {
-        Ok(arguments) => obey(&arguments).unwrap_or_else(|error| fail(error, 1)),
+        Ok(arguments) => {
+            let code = obey(&arguments).unwrap_or_else(|error| fail(error, 1));
+            if arguments.tells_gc_stats {
+                say(&format!("pancake: {}\n", pancake_eval::heap_stats()));
+            }
+            code
+        }
         Err(error) => fail(format!("{error}. See pancake --help"), BAD_USAGE),
     }
 }

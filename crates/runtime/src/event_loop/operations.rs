@@ -308,21 +308,18 @@ impl EventLoop {
 
     /// The work is done on this thread, when the scheduler says, and reported when it says.
     fn simulated<T: Send + 'static>(&self, id: u64, cause: &'static str, work: Step<Stage<T>>) -> Launch {
-        let [to_effect, to_report] =
-            [Lateness::Effect, Lateness::Report].map(|it| self.choose_latency(it, cause));
+        let [to_effect, to_rest, to_report] =
+            [Lateness::Effect, Lateness::Rest, Lateness::Report].map(|it| self.choose_latency(it, cause));
         self.operations.simulated.update(|count| count + 1);
-        let report = move |event_loop: &EventLoop, delay, outcome: T| {
-            event_loop.plan_after(delay, move |vm, event_loop| {
+        let report = move |event_loop: &EventLoop, outcome: T| {
+            event_loop.plan_after(to_report, move |vm, event_loop| {
                 event_loop.operations.simulated.update(|count| count - 1);
                 event_loop.operations.finish(vm, id, Some(Box::new(outcome)));
             });
         };
         let take_effect = move |_: &Vm, event_loop: &EventLoop| match work() {
-            Stage::Done(outcome) => report(event_loop, to_report, outcome),
-            // The second step goes halfway to the report, so that it needs no choice of its own.
-            Stage::Then(rest) => {
-                event_loop.plan_after(to_report / 2, move |_, it| report(it, to_report / 2, rest()))
-            }
+            Stage::Done(outcome) => report(event_loop, outcome),
+            Stage::Then(rest) => event_loop.plan_after(to_rest, move |_, it| report(it, rest())),
         };
         Box::new(move |event_loop| event_loop.plan_after(to_effect, take_effect))
     }

@@ -20,6 +20,8 @@ use super::EventLoop;
 pub enum Lateness {
     /// An operation's work, such as a write to a file.
     Effect,
+    /// The second step of work that has two, such as filling a file that has been emptied.
+    Rest,
     /// The news that an operation has finished.
     Report,
     /// A connection, its bytes or its end.
