@@ -6,6 +6,37 @@ use super::{Record, Sink};
 
 const PAGE: &str = include_str!("../../js/page.html");
 
+/// The scripts share one scope, and `main.js` starts them. They come before the records, so that a
+/// page whose writing was cut short still opens.
+const CODE: &str = concat!(
+    "<style>\n",
+    include_str!("../../js/page.css"),
+    include_str!("../../js/panels.css"),
+    "</style>\n<script type=\"module\">\n",
+    include_str!("../../js/dom.js"),
+    include_str!("../../js/read.js"),
+    include_str!("../../js/run.js"),
+    include_str!("../../js/moment.js"),
+    include_str!("../../js/entries.js"),
+    include_str!("../../js/stack.js"),
+    include_str!("../../js/places.js"),
+    include_str!("../../js/heap.js"),
+    include_str!("../../js/arrows.js"),
+    include_str!("../../js/ring.js"),
+    include_str!("../../js/work.js"),
+    include_str!("../../js/source.js"),
+    include_str!("../../js/console.js"),
+    include_str!("../../js/causes.js"),
+    include_str!("../../js/timeline.js"),
+    include_str!("../../js/travel.js"),
+    include_str!("../../js/draw.js"),
+    include_str!("../../js/player.js"),
+    include_str!("../../js/main.js"),
+    "</script>",
+);
+
+const CODE_MARK: &str = "<!-- styles and scripts -->";
+
 /// Where the records go, as the text of a `<script>` that is data.
 const TRACE_MARK: &str = "{{trace}}";
 
@@ -27,7 +58,7 @@ fn halves() -> (&'static str, &'static str) {
 impl<W: Write> Sink for PageSink<W> {
     fn write(&mut self, record: &Record) -> io::Result<()> {
         if !std::mem::replace(&mut self.has_begun, true) {
-            self.writer.write_all(halves().0.as_bytes())?;
+            self.writer.write_all(halves().0.replacen(CODE_MARK, CODE, 1).as_bytes())?;
         }
         // A `<` stands only in strings, and with none, no text can end the element or open a comment.
         writeln!(self.writer, "{}", serde_json::to_string(record)?.replace('<', "\\u003c"))
