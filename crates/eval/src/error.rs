@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use crate::heap::{CellKind, Link, ObjectCell};
 use crate::object::{Family, Shape};
-use crate::{Attributes, Core, JsString, Location, Object, Type, Value, Vm, Word, key, number};
+use crate::{Attributes, Core, JsString, Limit, Location, Object, Type, Value, Vm, Word, key, number};
 
 pub type Completion<T> = Result<T, Thrown>;
 
@@ -25,6 +25,7 @@ pub struct Exception {
 pub enum Stop {
     Exit(i32),
     Interrupted,
+    Limit(Limit),
 }
 
 pub enum Failure {

@@ -92,7 +92,12 @@ trace_fields!(Jobs { queue, context, running, kept_alive, registries });
 impl Vm {
     #[inline]
     pub(crate) fn enqueue(&self, job: Job, cause: &'static str, promise: Option<&Object>) {
-        self.jobs.queue.borrow_mut().push_back(job);
+        let mut queue = self.jobs.queue.borrow_mut();
+        if queue.len() == queue.capacity() {
+            crate::charge(queue.len() * size_of::<Job>());
+        }
+        queue.push_back(job);
+        drop(queue);
         self.observe(|| {
             let queue = self.jobs.queue.borrow();
             let work = Work { promise: promise.cloned(), ..queue.back().map(Job::work).unwrap_or_default() };

@@ -12,6 +12,7 @@ mod function;
 mod heap;
 mod intrinsic;
 mod jobs;
+mod limits;
 mod live_frame;
 mod module;
 mod object;
@@ -35,6 +36,7 @@ pub use heap::{
 };
 pub use intrinsic::{Intrinsic, Member};
 pub use jobs::CleanupFn;
+pub use limits::{Held, Limit, set_heap_limit};
 pub use live_frame::{LiveFrame, NamedValue};
 pub use module::{Module, ModuleRecord, ModuleRequest, ModuleStatus, Namespace};
 pub use object::{

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{self, Thread};
 use std::time::Duration;
 
@@ -16,8 +16,8 @@ use crate::heap::{self, Frame, Link, NativeStack, Raw, Waker};
 use crate::jobs::Jobs;
 use crate::observer::Observers;
 use crate::{
-    Completion, Event, Field, Handle, JsString, Library, Module, ModuleRequest, Object, Realm, RealmData,
-    Rejection, SourceFile, Stop, Symbol, Thrown, Trace, Tracer, Value, Word,
+    Completion, Event, Field, Handle, JsString, Library, Limit, Module, ModuleRequest, Object, Realm,
+    RealmData, Rejection, SourceFile, Stop, Symbol, Thrown, Trace, Tracer, Value, Word,
 };
 
 /// Ends a wait, from any thread: see [`Host::begin_wait`].
@@ -157,12 +157,32 @@ pub struct Interrupter {
 struct Requests {
     interrupt: AtomicBool,
     sample: AtomicBool,
+    halt: Mutex<Option<Limit>>,
     wake_host: OnceLock<Box<dyn Fn() + Send + Sync>>,
 }
 
 impl Interrupter {
     pub fn interrupt(&self) {
         self.requests.interrupt.store(true, Ordering::SeqCst);
+        self.rouse();
+    }
+
+    /// Makes every safe point fail until [`Vm::resume`]. It gives the limit that was reached first.
+    pub fn halt(&self, limit: Limit) -> Limit {
+        let first = *self.halt_reason().get_or_insert(limit);
+        self.rouse();
+        first
+    }
+
+    pub fn halted_by(&self) -> Option<Limit> {
+        *self.halt_reason()
+    }
+
+    fn halt_reason(&self) -> MutexGuard<'_, Option<Limit>> {
+        self.requests.halt.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn rouse(&self) {
         self.waker.wake();
         self.thread.unpark();
         self.requests.wake_host.get().inspect(|wake| wake());
@@ -181,7 +201,7 @@ impl Interrupter {
 
     /// Whether an interrupt is waiting for a safe point.
     pub fn is_requested(&self) -> bool {
-        self.requests.interrupt.load(Ordering::SeqCst)
+        self.requests.interrupt.load(Ordering::SeqCst) || self.halted_by().is_some()
     }
 }
 
@@ -231,6 +251,10 @@ impl Vm {
         if heap::is_collection_due() {
             self.collect_garbage();
         }
+        if let Some(limit) = self.interrupter.halted_by() {
+            NativeStack::request_poll();
+            return Err(self.stop(Stop::Limit(limit)));
+        }
         let requests = &self.interrupter.requests;
         let is_interrupted = requests.interrupt.swap(false, Ordering::SeqCst);
         if requests.sample.swap(false, Ordering::SeqCst) || is_interrupted {
@@ -240,6 +264,13 @@ impl Vm {
             self.host().on_interrupt(self)?;
         }
         self.check_stack()
+    }
+
+    /// Lets a halted VM run again. A host with several VMs on a thread also calls it when it turns to
+    /// this one, since another may have answered the poll that an interrupt asked for.
+    pub fn resume(&self) {
+        self.interrupter.halt_reason().take();
+        NativeStack::request_poll();
     }
 
     /// Throws a RangeError if the stack is too full to go deeper. Unlike `poll`, it never collects.
@@ -260,6 +291,7 @@ impl Vm {
 
     pub fn collect_garbage(&self) {
         heap::collect();
+        self.judge_heap();
         self.observe(|| Event::Collect(heap::heap_stats()));
     }
 

@@ -2,32 +2,53 @@
 //!
 //! ```
 //! use std::sync::Arc;
+//! use std::time::Duration;
 //!
-//! use pancake::{CapturedOutput, Options, Runtime, Stream};
+//! use pancake::{CapturedOutput, Error, Options, Runtime, Stream};
 //!
 //! let output = Arc::new(CapturedOutput::default());
-//! let runtime = Runtime::new(Options { output: output.clone(), ..Options::default() });
-//! runtime.set_global("name", "world")?;
-//! assert_eq!(runtime.eval("6 * 7")?.as_number(), Some(42.0));
+//! let timeout = Some(Duration::from_secs(1));
+//! let runtime = Runtime::new(Options { output: output.clone(), timeout, ..Options::default() });
 //!
-//! runtime.eval("setTimeout(() => console.log('hello', name), 1)")?;
+//! runtime.set_global("add", runtime.function("add", |a: i32, b: i32| Ok(a + b))?)?;
+//! assert_eq!(runtime.eval("add(40, 2)")?.to::<i32>()?, 42);
+//!
+//! runtime.eval("setTimeout(() => console.log('later'), 1)")?;
 //! runtime.run_loop()?;
-//! assert_eq!(output.take(Stream::Stdout), "hello world\n");
+//! assert_eq!(output.take(Stream::Stdout), "later\n");
+//!
+//! assert!(matches!(runtime.eval("for (;;) {}"), Err(Error::Timeout(_))));
 //! # Ok::<(), pancake::Error>(())
 //! ```
+//!
+//! Start from [`Runtime`] and [`Value`]. A runtime has no files, network, processes or environment
+//! until [`Permissions`] grant them.
 
 #![forbid(unsafe_code)]
 
+mod convert;
 mod error;
+mod function;
+mod future;
+mod gate;
 mod program;
 mod report;
 mod runtime;
+mod value;
+mod watchdog;
 
-pub use error::{Error, Uncaught};
-pub use pancake_eval::{Event, Interrupter, Observer, Probes, Value, set_stress_interval};
+pub use convert::{FromJs, ToJs};
+pub use error::{Error, Result, Uncaught};
+pub use function::{Arguments, AsyncFunction, BoxError, Function};
+pub use pancake_eval::{Event, Interrupter, Observer, Probes, Vm, set_stress_interval};
 pub use pancake_runtime::{
-    CapturedOutput, Clock, Format, Options, Output, Punctual, STACK_SIZE, Scheduler, StandardOutput, Stream,
-    SystemClock, VirtualClock,
+    CapturedOutput, Clock, Format, Options, Output, Permissions, Punctual, STACK_SIZE, Scheduler,
+    StandardOutput, Stream, SystemClock, VirtualClock,
 };
-pub use program::{Entry, Program};
-pub use runtime::Runtime;
+pub use program::{Entry, Program, limit_report};
+pub use runtime::{Runtime, process_environment};
+pub use value::Value;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/embedding.md")]
+struct Guide;

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use pancake_eval::{Completion, Thrown, Value};
-use pancake_runtime::console;
+use pancake_eval::{Completion, Limit, Stop, Thrown, Value};
+use pancake_runtime::{Ending, console};
 
 use crate::{Error, Format, Runtime, Stream, report};
 
@@ -55,42 +55,54 @@ impl Program {
 }
 
 impl Runtime {
-    /// Gives the exit code. It fails, before running anything, only if a file cannot be read.
+    /// Gives the exit code. It fails only before running anything, as when a file cannot be read.
     pub fn run_program(&self, program: Program) -> Result<i32, Error> {
         let program = program.located()?;
         let prints_value = program.prints_value;
         let run = || {
             let mut value = None;
-            self.host.run_jobs(self.start(program).map(|result| value = Some(result)))?;
-            self.host.run_until_exit()?;
+            self.core.host.run_jobs(self.start(program).map(|result| value = Some(result)))?;
+            self.core.host.run_until_exit()?;
             let Some(value) = value.filter(|_| prints_value) else { return Ok(()) };
-            self.host.write(Stream::Stdout, &(console::format(self.host.vm(), &[value])? + "\n"))
+            self.core.host.write(Stream::Stdout, &(console::format(self.core.host.vm(), &[value])? + "\n"))
         };
-        Ok(self.exit(run()))
+        let mut code = None;
+        let outcome = self.core.enter_alone(|| Ok(*code.insert(self.exit(run()))));
+        // A limit that ended the program has been reported.
+        code.map_or(outcome, Ok)
     }
 
     fn start(&self, program: Program) -> Completion<Value> {
         for path in &program.includes {
-            self.host.run_file(path, Some(Format::Script))?;
+            self.core.host.run_file(path, Some(Format::Script))?;
         }
         match program.entry {
-            Entry::File(path) => self.host.run_file(&path, program.format),
+            Entry::File(path) => self.core.host.run_file(&path, program.format),
             Entry::Text { name, bytes } => {
                 if program.format.is_none() {
-                    self.host.define_require(name);
+                    self.core.host.define_require(name);
                 }
-                self.host.run_text(name, self.host.decode(name, &bytes)?, program.format)
+                self.core.host.run_text(name, self.core.host.decode(name, &bytes)?, program.format)
             }
         }
     }
 
     /// Emits `exit`, reports the error that ended the program, if any, and gives the exit code.
+    #[doc(hidden)]
     pub fn exit(&self, outcome: Completion<()>) -> i32 {
-        let ending = self.host.exit(outcome);
+        let ending = self.core.host.exit(outcome);
+        let say = |text: &str| drop(self.core.host.write(Stream::Stderr, text).map_err(Thrown::into_failure));
         if let Some(exception) = ending.uncaught {
-            let report = format!("{}\n", report::describe(&self.host, exception));
-            let _ = self.host.write(Stream::Stderr, &report).map_err(Thrown::into_failure);
+            say(&format!("{}\n", report::describe(&self.core.host, &exception)));
         }
-        ending.code
+        // It may also have been reached in an `exit` listener, or in a getter of the error's.
+        let limit = self.core.vm().interrupter().halted_by();
+        limit.inspect(|&limit| say(&limit_report(limit))).map_or(ending.code, Ending::code_for)
     }
+}
+
+#[doc(hidden)]
+pub fn limit_report(limit: Limit) -> String {
+    let option = if matches!(limit, Limit::Time(_)) { "--timeout" } else { "--max-heap" };
+    format!("pancake: {}, which {option} sets\n", Error::from(Stop::Limit(limit)))
 }

@@ -12,12 +12,15 @@ use crate::Uncaught;
 /// How many characters of a long line are shown on each side of the place.
 const CONTEXT: usize = 60;
 
-pub fn describe(runtime: &Runtime, exception: Exception) -> Uncaught {
+pub fn describe(runtime: &Runtime, exception: &Exception) -> Uncaught {
     let (vm, value) = (runtime.vm(), &exception.value);
+    let text_at = |key| Some(value.as_object()?.peek(key)?.as_string()?.to_string());
+    let stack = stack_of(runtime, value);
+    let message = text_at(key!("message")).or(value.as_string().map(ToString::to_string));
     let options = InspectOptions { depth: Some(5.0), custom_inspect: false, ..InspectOptions::default() };
     let text = inspect(vm, value, &options).unwrap_or_else(|thrown| {
         thrown.into_failure();
-        vm.describe(value)
+        stack.clone().unwrap_or_else(|| vm.describe(value))
     });
     let is_error = value.as_object().is_some_and(|object| object.is_error());
     // An error with no frames, such as a SyntaxError, is inspected in brackets.
@@ -25,8 +28,9 @@ pub fn describe(runtime: &Runtime, exception: Exception) -> Uncaught {
     let description: String =
         if is_error { bare.unwrap_or(&text).into() } else { format!("Uncaught {text}") };
     let description = description + &hint(&text).unwrap_or_default();
-    let location = exception.location.or_else(|| innermost_frame(runtime, value));
-    Uncaught { code_frame: location.as_ref().map(code_frame), description }
+    let location = exception.location.clone().or_else(|| innermost_frame(runtime, stack.as_ref()?));
+    let message = message.unwrap_or(text);
+    Uncaught { message, stack, serial: 0, code_frame: location.as_ref().map(code_frame), description }
 }
 
 /// Node's globals that Pancake lacks. They are absent, so that programs can test for them.
@@ -39,10 +43,13 @@ fn hint(error: &str) -> Option<String> {
     is_lacking.then(|| format!("\n\nPancake does not have {name}. See docs/node-compatibility.md"))
 }
 
-/// A promise keeps no record of where it was rejected, so the error's own stack has to serve.
-fn innermost_frame(runtime: &Runtime, error: &Value) -> Option<Location> {
+fn stack_of(runtime: &Runtime, error: &Value) -> Option<String> {
     let stack = runtime.vm().get(error.as_object()?, key!("stack")).map_err(|thrown| thrown.into_failure());
-    let stack = stack.ok()?.as_string()?.to_string();
+    Some(stack.ok()?.as_string()?.to_string())
+}
+
+/// A promise keeps no record of where it was rejected, so the error's own stack has to serve.
+fn innermost_frame(runtime: &Runtime, stack: &str) -> Option<Location> {
     stack.lines().find_map(|frame| {
         let frame = frame.strip_prefix("    at ")?;
         let place =

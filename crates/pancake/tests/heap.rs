@@ -24,5 +24,22 @@ fn a_value_held_by_rust_survives_collections() {
     let runtime = Runtime::new(Options { expose_gc: true, ..Options::default() });
     let held = runtime.eval("({ inner: { n: 7 } })").unwrap();
     runtime.eval("gc(); Array.from({ length: 1000 }, () => ({})); gc()").unwrap();
-    assert_eq!(runtime.get(&runtime.get(&held, "inner").unwrap(), "n").unwrap().as_number(), Some(7.0));
+    assert_eq!(held.get("inner").unwrap().get("n").unwrap().to::<u32>().unwrap(), 7);
+}
+
+#[test]
+fn ten_thousand_runtimes_leave_memory_flat() {
+    let resident_after = |count| {
+        for _ in 0..count {
+            let runtime = Runtime::default();
+            let (captured, ballast) = (runtime.globals(), vec![1u8; 10_000]);
+            let function = runtime.function("f", move || Ok((captured.type_of(), ballast.len()))).unwrap();
+            runtime.set_global("f", function).unwrap();
+            runtime.eval("const ring = [f()]; ring.push(ring); setTimeout(f, 1e6, ring)").unwrap();
+            runtime.poll().unwrap();
+        }
+        Runtime::default().eval("process.memoryUsage.rss()").unwrap().to::<f64>().unwrap()
+    };
+    let (early, late) = (resident_after(1000), resident_after(9000));
+    assert!(late - early < 4e6, "it grew from {early} to {late} bytes");
 }

@@ -9,10 +9,12 @@ pub mod errors;
 mod event_loop;
 #[cfg(feature = "network")]
 mod http;
+mod memory;
 mod modules;
 #[cfg(unix)]
 mod net;
 mod output;
+mod permissions;
 mod runtime;
 mod state;
 #[cfg(unix)]
@@ -26,8 +28,10 @@ pub use clock::{Clock, SystemClock, VirtualClock};
 pub use event_loop::{
     Choice, Completer, EventLoop, Lateness, OTHER_IO, Phase, Punctual, Scheduler, StreamId, Waiting,
 };
+pub use memory::default_heap_limit;
 pub use modules::layer::is_library;
 pub use modules::{Format, path_of};
 pub use output::{CapturedOutput, Output, OutputWriter, StandardOutput, Stream};
+pub use permissions::Permissions;
 pub use runtime::{Ending, Options, Runtime, STACK_SIZE};
 use state::State;

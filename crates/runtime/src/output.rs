@@ -5,6 +5,8 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
+use pancake_eval::Held;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
     Stdout,
@@ -42,20 +44,22 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Keeps the output in memory.
+/// Keeps the output in memory, where it counts towards the heap limit until it is taken.
 #[derive(Default)]
-pub struct CapturedOutput(Mutex<[Vec<u8>; 2]>);
+pub struct CapturedOutput(Mutex<[(Vec<u8>, Held); 2]>);
 
 impl CapturedOutput {
     /// What has been written since the last call.
     pub fn take(&self, stream: Stream) -> String {
-        String::from_utf8_lossy(&std::mem::take(&mut lock(&self.0)[stream as usize])).into_owned()
+        String::from_utf8_lossy(&std::mem::take(&mut lock(&self.0)[stream as usize]).0).into_owned()
     }
 }
 
 impl Output for CapturedOutput {
     fn write(&self, stream: Stream, bytes: &[u8]) -> io::Result<()> {
-        lock(&self.0)[stream as usize].extend_from_slice(bytes);
+        let (kept, held) = &mut lock(&self.0)[stream as usize];
+        kept.extend_from_slice(bytes);
+        held.set(kept.len());
         Ok(())
     }
 }

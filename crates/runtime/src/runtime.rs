@@ -3,22 +3,30 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Duration;
 
 use pancake_eval::{
-    Completion, Engine, Exception, Failure, Module, ModuleStatus, SourceFile, Stop, Value, Vm, key,
+    Completion, Engine, Exception, Failure, Limit, Module, ModuleStatus, SourceFile, Stop, Value, Vm, key,
+    set_heap_limit,
 };
 
 use crate::api::process::lifecycle;
 use crate::modules::source::{self, Compiled};
 use crate::modules::{commonjs, esm, resolve};
 use crate::{
-    Clock, EventLoop, Format, Output, Scheduler, StandardOutput, State, Stream, SystemClock, api, event_loop,
+    Clock, EventLoop, Format, Output, Permissions, Scheduler, StandardOutput, State, Stream, SystemClock,
+    api, default_heap_limit, event_loop,
 };
 
 /// A thread with this much stack has room for recursion as deep as Node allows.
 pub const STACK_SIZE: usize = 64 << 20;
 
 pub struct Options {
+    pub permissions: Permissions,
+    /// How long each call into the runtime may take, in real time.
+    pub timeout: Option<Duration>,
+    /// In bytes, for this thread's heap and for each worker's. The default suits the machine.
+    pub max_heap: usize,
     pub clock: Rc<dyn Clock>,
     /// Takes the system's place in deciding when I/O happens. It needs a virtual clock.
     pub scheduler: Option<Rc<dyn Scheduler>>,
@@ -29,7 +37,7 @@ pub struct Options {
     pub arguments: Vec<String>,
     /// `process.execArgv`
     pub runtime_arguments: Vec<String>,
-    /// `process.env`
+    /// `process.env`. If this is empty, the `environment` permission fills it from the process.
     pub environment: Vec<(String, String)>,
     /// Adds `gc`.
     pub expose_gc: bool,
@@ -42,10 +50,13 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Options {
         Options {
+            permissions: Permissions::default(),
+            timeout: None,
+            max_heap: default_heap_limit(),
             clock: Rc::new(SystemClock::default()),
             scheduler: None,
             output: Arc::new(StandardOutput),
-            has_input: true,
+            has_input: false,
             arguments: Vec::new(),
             runtime_arguments: Vec::new(),
             environment: Vec::new(),
@@ -56,10 +67,24 @@ impl Default for Options {
     }
 }
 
+/// As the `timeout` command's.
+const OUT_OF_TIME: i32 = 124;
+/// Node's code for a fatal error in the engine.
+const OUT_OF_MEMORY: i32 = 5;
+
 pub struct Ending {
     pub code: i32,
     /// What ended the program, if it was an error.
     pub uncaught: Option<Exception>,
+}
+
+impl Ending {
+    pub fn code_for(limit: Limit) -> i32 {
+        match limit {
+            Limit::Time(_) => OUT_OF_TIME,
+            Limit::Heap(_) => OUT_OF_MEMORY,
+        }
+    }
 }
 
 /// The `run_` methods start some code, and leave what it queues for the loop.
@@ -69,6 +94,7 @@ pub struct Runtime {
 
 impl Runtime {
     pub fn new(options: Options) -> Runtime {
+        set_heap_limit(options.max_heap);
         let engine = Engine::new(&pancake_builtins::LIBRARY, Rc::new(State::new(options)));
         api::install(&engine);
         Runtime { engine }
@@ -76,6 +102,10 @@ impl Runtime {
 
     pub fn vm(&self) -> &Vm {
         &self.engine
+    }
+
+    pub fn permissions(&self) -> Permissions {
+        State::of(self.vm()).options.permissions.clone()
     }
 
     pub fn event_loop(&self) -> Rc<EventLoop> {
@@ -124,8 +154,10 @@ impl Runtime {
         esm::load(self.vm(), path, "", Some(Format::Module))
     }
 
-    /// Runs a file as the entry point. With no format, Node's rules choose one.
+    /// Runs a file as the entry point. With no format, Node's rules choose one. The caller vouches
+    /// for the path, so it needs no permission.
     pub fn run_file(&self, path: &Path, format: Option<Format>) -> Completion<Value> {
+        State::of(self.vm()).modules.entries.borrow_mut().insert(path.into());
         self.run_compiled(path, source::compile_file(self.vm(), path, "", format)?)
     }
 
@@ -148,6 +180,22 @@ impl Runtime {
         let rethrow = vm.new_function(key!(""), 1, |vm, call| Err(vm.throw(call.arg(0).clone())));
         vm.perform_then(&module.evaluate(vm)?, &Value::UNDEFINED, rethrow.as_value(), None);
         module.namespace(vm).map(Value::from)
+    }
+
+    /// Whether the entry point is an ES module that is still at a top-level `await`.
+    pub fn is_entry_waiting(&self) -> bool {
+        let main = State::of(self.vm()).lifecycle.main_module.borrow().clone();
+        main.is_some_and(|main| main.status() == ModuleStatus::EvaluatingAsync)
+    }
+
+    /// After a stop, gives up what may be running away: the ticks, the microtasks and the workers.
+    pub fn abandon_work(&self) {
+        self.event_loop().discard_jobs(self.vm());
+        self.abandon_workers();
+    }
+
+    pub fn abandon_workers(&self) {
+        State::of(self.vm()).threads.stop_workers();
     }
 
     /// Runs the ticks and microtasks of code that has just been run, or deals with its error.
@@ -193,6 +241,9 @@ impl Runtime {
             match outcome.and_then(|()| self.exit_normally()).map_err(|thrown| thrown.into_failure()) {
                 Ok(code) | Err(Failure::Stop(Stop::Exit(code))) => Ending { code, uncaught: None },
                 Err(Failure::Stop(Stop::Interrupted)) => Ending { code: 130, uncaught: None },
+                Err(Failure::Stop(Stop::Limit(limit))) => {
+                    Ending { code: Ending::code_for(limit), uncaught: None }
+                }
                 Err(Failure::Exception(exception)) => {
                     // The first error is the one to report, whatever the listeners throw.
                     let _ = lifecycle::emit_exit(vm, Some(1)).map_err(|thrown| thrown.into_failure());

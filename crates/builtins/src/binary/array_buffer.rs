@@ -59,6 +59,7 @@ pub(super) fn allocation_failed(vm: &Vm) -> Thrown {
 fn create(vm: &Vm, prototype: &Object, length: u64, max: Option<u64>, is_shared: bool) -> Completion<Object> {
     let capacity = usize::try_from(max.unwrap_or(length)).ok().filter(|&size| size as u64 <= MAX_BYTE_LENGTH);
     let capacity = capacity.ok_or_else(|| allocation_failed(vm))?;
+    vm.make_room(length as usize)?;
     let reserve = || Bytes::new(length as usize, capacity);
     let after_collecting = || {
         vm.collect_garbage();
@@ -131,7 +132,11 @@ fn resize<const IS_SHARED: bool>(vm: &Vm, call: Call) -> Completion<Value> {
         return Err(vm.incompatible_receiver(call, class_name(IS_SHARED)));
     }
     let length = vm.to_index(call.arg(0), "array buffer length")?;
-    attached_length(vm, call, buffer)?;
+    let present = attached_length(vm, call, buffer)?;
+    if length > present && length <= buffer.bytes.capacity() as u64 {
+        vm.make_room((length - present) as usize)?;
+        pancake_eval::charge((length - present) as usize);
+    }
     if length > buffer.bytes.capacity() as u64 || (IS_SHARED && !buffer.bytes.grow(length as usize)) {
         return Err(vm.range_error(format!("Invalid array buffer length: {length}")));
     }

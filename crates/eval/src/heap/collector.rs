@@ -13,6 +13,7 @@ use gc::{Finalize, Gc};
 use rustc_hash::FxHashMap;
 
 use super::{Header, NativeStack, Raw, stack};
+use crate::limits;
 
 /// Bytes that may be allocated between collections, however little is alive. A collection walks
 /// every cell, which is quick only while they fit the processor's cache.
@@ -24,6 +25,8 @@ const AWAITED: u8 = u8::MAX;
 struct Heap {
     /// Bytes left until a collection is due.
     budget: Cell<isize>,
+    /// What the budget was when it was last set.
+    granted: Cell<usize>,
     /// The mark of this collection, or else the last. New cells have 0.
     epoch: Cell<u8>,
     is_marking: Cell<bool>,
@@ -39,6 +42,7 @@ thread_local! {
         Heap {
             // The first allocation overdraws this, which sets the heap up.
             budget: Cell::new(0),
+            granted: Cell::new(0),
             epoch: Cell::new(0),
             is_marking: Cell::new(false),
             stress_interval: Cell::new(0),
@@ -78,8 +82,7 @@ pub fn heap_stats() -> HeapStats {
 
 /// What the last collection found alive, and all that has been allocated since.
 pub fn heap_bytes_in_use() -> usize {
-    let live = heap_stats().live_bytes;
-    (live + live.max(MIN_BUDGET)).saturating_add_signed(-HEAP.with(|heap| heap.budget.get()))
+    HEAP.with(|heap| (heap_stats().live_bytes + heap.granted.get()).saturating_add_signed(-heap.budget.get()))
 }
 
 /// Collects at every `interval`th safe point, to expose a missing root. 0 turns that off.
@@ -112,13 +115,15 @@ fn overdraw() {
             return NativeStack::request_poll();
         }
         heap.epoch.set(1);
-        heap.budget.set(heap.budget.get() + MIN_BUDGET as isize);
+        heap.budget.set(heap.budget.get() + heap.grant(0));
         gc::configure(|config| {
             config.threshold = usize::MAX;
             // The crate's collection at thread exit would run after our thread-locals are gone.
             config.leak_on_drop = true;
         });
         std::mem::forget(Gc::new(Sentinel));
+        // Made now, it outlasts any thread-local that holds an engine.
+        ROOTS.with(|_| {});
     });
 }
 
@@ -130,6 +135,12 @@ pub(crate) fn is_collection_due() -> bool {
 }
 
 impl Heap {
+    /// The budget for a heap with this much alive.
+    fn grant(&self, live_bytes: usize) -> isize {
+        self.granted.set(live_bytes.max(MIN_BUDGET).min(limits::headroom(live_bytes)));
+        self.granted.get() as isize
+    }
+
     /// Says whether this is one to collect at.
     fn count_stressed_safe_point(&self) -> bool {
         NativeStack::request_poll();
@@ -157,10 +168,11 @@ pub fn collect() {
         gc::force_collect();
         let mut stats = heap.stats.get();
         stats.collections += 1;
+        stats.live_bytes += limits::held_bytes();
         let pause = start.elapsed();
         (stats.time, stats.longest) = (stats.time + pause, stats.longest.max(pause));
         heap.stats.set(stats);
-        heap.budget.set(stats.live_bytes.max(MIN_BUDGET) as isize);
+        heap.budget.set(heap.grant(stats.live_bytes));
     });
 }
 

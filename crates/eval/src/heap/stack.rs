@@ -91,7 +91,7 @@ impl NativeStack {
             stacks.top.set(words.as_mut_ptr());
             stacks.limit.set(words.as_mut_ptr().wrapping_add(STACK_WORDS));
             let room = stacker::remaining_stack().unwrap_or(512 << 10);
-            stacks.native_limit.set(NativeStack::pointer() - room + NATIVE_RESERVE.min(room / 2));
+            stacks.native_limit.set(NativeStack::pointer() - room + NATIVE_RESERVE);
             Owner { _words: words, waker: Waker(Arc::new(Mutex::new(Some(stacks.guard.as_ptr() as usize)))) }
         };
         OWNER.with(|owner| owner.get_or_init(|| STACKS.with(create)).waker.clone())

@@ -310,11 +310,13 @@ impl Vm {
     /// <https://tc39.es/ecma262/#sec-arraycreate>, with the current realm's prototype by default.
     pub fn new_array_of_length(&self, length: u64, prototype: Option<&Object>) -> crate::Completion<Object> {
         let length = u32::try_from(length).map_err(|_| self.range_error("Invalid array length"))?;
+        let capacity = if length <= MAX_PRESIZED { length } else { 0 };
+        self.check_size(capacity as usize * size_of::<Value>())?;
         let shape = match prototype {
             Some(prototype) => super::Shape::root(prototype.word(), Family::Array, 0),
             None => self.current_realm().array_shape(),
         };
-        let array = ObjectCell::create_array(shape, if length <= MAX_PRESIZED { length } else { 0 });
+        let array = ObjectCell::create_array(shape, capacity);
         array.resize_array(length);
         Ok(array.handle())
     }

@@ -218,7 +218,8 @@ pub(crate) fn flush() {
 /// The table traces nothing, so it does not outlive a collection.
 pub(super) fn prune(tracer: &Tracer) {
     EPOCH.set(EPOCH.get() + 1);
-    DEPENDENTS.with_borrow_mut(|dependents| dependents.retain(|&(_, owner)| tracer.is_live(owner)));
+    // It is gone if an engine is being dropped as its thread ends.
+    let _ = DEPENDENTS.try_with(|all| all.borrow_mut().retain(|&(_, owner)| tracer.is_live(owner)));
 }
 
 impl ObjectCell {

@@ -79,6 +79,7 @@ impl Vm {
         if count > super::MAX_DENSE_LENGTH as usize {
             return Err(self.range_error("Too many properties to enumerate"));
         }
+        self.check_size(count * size_of::<Key>())?;
         Ok((0..count as u32).map(Key::from).chain(object.ordinary_own_keys()).collect())
     }
 }

@@ -87,7 +87,10 @@ impl Vm {
 
     /// Throws if a BigInt of this many bits is past the limit.
     pub fn check_big_int_bits(&self, bits: u64) -> Completion<()> {
-        if bits > MAX_BIG_INT_BITS { Err(self.range_error("Maximum BigInt size exceeded")) } else { Ok(()) }
+        if bits > MAX_BIG_INT_BITS {
+            return Err(self.range_error("Maximum BigInt size exceeded"));
+        }
+        self.check_size(bits as usize / 8)
     }
 
     fn on_big_ints(&self, operator: BinaryOperator, a: &BigInt, b: &BigInt) -> Completion<BigInt> {

@@ -169,7 +169,7 @@ impl Vm {
     #[inline]
     pub fn check_list_length(&self, length: usize) -> Completion<()> {
         if length < crate::MAX_DENSE_LENGTH as usize {
-            Ok(())
+            self.check_size(length * size_of::<Value>())
         } else {
             Err(self.range_error("Invalid array length"))
         }

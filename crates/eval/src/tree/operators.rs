@@ -9,8 +9,9 @@ use super::sink::{Next, Sink, emit};
 use super::variables::{Constant, Linked};
 use crate::call::Flow;
 use crate::heap::{Frame, Raw, StringCell};
+use crate::limits::longest_string;
 use crate::ops::{on_bits, on_numbers};
-use crate::{MAX_STRING_LENGTH, Units, Value};
+use crate::{Units, Value};
 
 /// The operators that get nodes of their own, as numbers, which a const parameter must be.
 pub(super) mod operator {
@@ -114,7 +115,7 @@ pub(super) fn quick_binary(operator: BinaryOperator, a: Raw, b: Raw) -> Option<R
 #[inline(never)]
 pub(super) fn slow_binary(frame: Frame, a: Raw, b: Raw, operator: BinaryOperator, position: u32) -> Flow {
     match (operator, a.as_string(), b.as_string()) {
-        (BinaryOperator::Add, Some(a), Some(b)) if a.len() + b.len() <= MAX_STRING_LENGTH => {
+        (BinaryOperator::Add, Some(a), Some(b)) if a.len() + b.len() <= longest_string() => {
             Ok(a.concat(b).raw())
         }
         // As in a computed key. The digits need no string of their own.

@@ -1,7 +1,7 @@
 //! Building a string piece by piece.
 
-use super::MAX_STRING_LENGTH;
 use crate::heap::StringCell;
+use crate::limits::longest_string;
 use crate::{Completion, JsString, Units, Vm};
 
 /// Holds one byte a unit until it meets a wider one. Past the length limit it drops what it is
@@ -20,7 +20,7 @@ impl StringBuilder {
     }
 
     pub fn with_capacity(units: usize) -> StringBuilder {
-        StringBuilder { narrow: Vec::with_capacity(units.min(MAX_STRING_LENGTH)), ..StringBuilder::default() }
+        StringBuilder { narrow: Vec::with_capacity(units.min(longest_string())), ..StringBuilder::default() }
     }
 
     #[inline]
@@ -39,7 +39,7 @@ impl StringBuilder {
 
     #[inline]
     pub fn push_unit(&mut self, unit: u16) {
-        if unit < 256 && self.wide.is_empty() && self.narrow.len() < MAX_STRING_LENGTH {
+        if unit < 256 && self.wide.is_empty() && self.narrow.len() < longest_string() {
             self.narrow.push(unit as u8);
         } else {
             self.push_units(Units::Utf16(&[unit]));
@@ -56,7 +56,7 @@ impl StringBuilder {
 
     #[inline]
     pub fn push_units(&mut self, units: Units) {
-        if self.len() + units.len() > MAX_STRING_LENGTH {
+        if self.len() + units.len() > longest_string() {
             self.is_overlong = true;
             return;
         }
@@ -94,7 +94,7 @@ impl StringBuilder {
     /// Throws if the string has become too long.
     #[inline]
     pub fn check(&self, vm: &Vm) -> Completion<()> {
-        vm.check_string_length(if self.is_overlong { u64::MAX } else { 0 })
+        if self.is_overlong { vm.check_string_length(longest_string() as u64 + 1) } else { Ok(()) }
     }
 
     pub fn finish(self, vm: &Vm) -> Completion<JsString> {

@@ -79,7 +79,7 @@ impl Vm {
         if length > MAX_STRING_LENGTH as u64 {
             Err(self.range_error("Invalid string length"))
         } else {
-            Ok(())
+            self.check_size(length as usize)
         }
     }
 }

@@ -76,6 +76,9 @@ pub struct Arguments {
     pub seed: Option<u64>,
     pub delays: Option<Delays>,
     pub timeout: Option<Duration>,
+    /// In bytes.
+    pub max_heap: Option<usize>,
+    pub is_sandboxed: bool,
     pub blocking_limit: Option<Duration>,
     pub tells_why_alive: bool,
     pub tracing: Tracing,
@@ -142,7 +145,6 @@ fn parse_for_command(
         (Explore, "--seeds") => exploring.seeds = Some(parser.value()?.parse_with(seed_range)?),
         (Explore, "--jobs") => exploring.jobs = Some(positive(parser)?.min(1024) as usize),
         (Explore, "--same-output") => exploring.wants_same_output = true,
-        (Explore, "--timeout") => parsed.timeout = Some(Duration::from_millis(positive(parser)?)),
         _ => return Ok(false),
     }
     Ok(true)
@@ -168,6 +170,11 @@ pub fn parse(words: &[OsString]) -> Result<Arguments, lexopt::Error> {
             Long("script") => parsed.format = Some(Format::Script),
             Long("module") => parsed.format = Some(Format::Module),
             Long("include") => parsed.includes.push(parser.value()?.into()),
+            Long("timeout") => parsed.timeout = Some(Duration::from_millis(positive(&mut parser)?)),
+            Long("max-heap") => {
+                parsed.max_heap = Some(positive(&mut parser)?.saturating_mul(1 << 20) as usize)
+            }
+            Long("sandbox") => parsed.is_sandboxed = true,
             Long("virtual-time") => parsed.has_virtual_time = true,
             Long("seed") => parsed.seed = Some(parser.value()?.parse()?),
             Long("delays") => parsed.delays = Some(parser.value()?.parse()?),

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod arguments;
+mod backstop;
 mod explore;
 mod repl;
 mod run;
@@ -65,13 +66,24 @@ fn run() -> i32 {
     }
 }
 
+fn is_repl(arguments: &Arguments) -> bool {
+    match arguments.action {
+        Action::Eval(_) => arguments.is_interactive,
+        Action::Unstated => arguments.is_interactive || std::io::stdin().is_terminal(),
+        _ => false,
+    }
+}
+
 fn obey(arguments: &Arguments) -> Outcome {
     pancake::set_stress_interval(arguments.gc_stress);
     let entry = match arguments.action.clone() {
         Action::Help => return Ok(print(HELP)),
         Action::Version => return Ok(print(concat!("pancake ", env!("CARGO_PKG_VERSION"), "\n"))),
-        Action::Eval(code) if arguments.is_interactive => return Ok(repl::run(arguments, Some(code))),
-        Action::Unstated if arguments.is_interactive || std::io::stdin().is_terminal() => {
+        _ if arguments.timeout.is_some() && is_repl(arguments) => {
+            return Ok(fail("the REPL has no --timeout. Ctrl-C stops what is running", BAD_USAGE));
+        }
+        Action::Eval(code) if is_repl(arguments) => return Ok(repl::run(arguments, Some(code))),
+        Action::Unstated if is_repl(arguments) => {
             return Ok(repl::run(arguments, None));
         }
         Action::File(path) if arguments.command == Command::View && trace::is_saved(&path) => {

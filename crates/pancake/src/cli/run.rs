@@ -7,25 +7,37 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use pancake::{Entry, Options, Program, Punctual, Runtime, StandardOutput, VirtualClock};
+use pancake::{Entry, Options, Permissions, Program, Punctual, Runtime, StandardOutput, VirtualClock};
 use pancake_inspect::explore::SeededScheduler;
 use pancake_inspect::{BlockingWatch, WhyAlive};
 
-use crate::arguments::{Arguments, Command};
+use crate::arguments::{Action, Arguments, Command};
 use crate::trace::Trace;
-use crate::{Outcome, say};
+use crate::{Outcome, backstop, say};
 
 /// The exit code of a run that Ctrl-C ended.
 const INTERRUPTED: i32 = 130;
 
-/// All but the clock and the scheduler.
+fn permissions(arguments: &Arguments) -> Permissions {
+    let entry = match &arguments.action {
+        _ if !arguments.is_sandboxed => return Permissions::all(),
+        Action::File(path) => pancake_runtime::Runtime::find_entry(path),
+        _ => None,
+    };
+    Permissions { modules: entry.and_then(|entry| Some(entry.parent()?.into())), ..Permissions::default() }
+}
+
+/// All but the clock, the scheduler and the time-out.
 pub fn options(arguments: &Arguments) -> Options {
     let text = |text: &OsStr| text.to_string_lossy().into_owned();
     let executable = text(std::env::current_exe().unwrap_or_else(|_| "pancake".into()).as_os_str());
     Options {
         arguments: std::iter::once(executable).chain(arguments.program.iter().cloned()).collect(),
         runtime_arguments: arguments.own.clone(),
-        environment: std::env::vars_os().map(|(name, value)| (text(&name), text(&value))).collect(),
+        environment: if arguments.is_sandboxed { Vec::new() } else { pancake::process_environment() },
+        permissions: permissions(arguments),
+        max_heap: arguments.max_heap.unwrap_or_else(pancake_runtime::default_heap_limit),
+        has_input: true,
         expose_gc: arguments.expose_gc,
         test262_host: arguments.test262_host,
         ..Options::default()
@@ -64,7 +76,7 @@ pub fn program(arguments: &Arguments, entry: Entry) -> Program {
 pub fn run(arguments: &Arguments, entry: Entry) -> Outcome {
     StandardOutput.protect_from_signals();
     let program = program(arguments, entry).located()?;
-    let (runtime, seeded) = start(arguments, options(arguments));
+    let (runtime, seeded) = start(arguments, Options { timeout: arguments.timeout, ..options(arguments) });
     // The process is about to end, so freeing the heap would only cost time.
     let runtime = ManuallyDrop::new(runtime);
     let vm = runtime.host().vm();
@@ -80,7 +92,9 @@ pub fn run(arguments: &Arguments, entry: Entry) -> Outcome {
         pancake_runtime::interrupt_on_ctrl_c(runtime.interrupter())?;
     }
 
+    let backstop = arguments.timeout.map(backstop::start).transpose()?;
     let code = runtime.run_program(program)?;
+    drop(backstop);
     why_alive.inspect(|why_alive| say(&why_alive.report(vm, code == INTERRUPTED)));
     if let Some(kinds) = seeded.map(|scheduler| scheduler.unscheduled()).filter(|kinds| !kinds.is_empty()) {
         say(&format!("pancake: {}\n", crate::explore::unscheduled_note(&kinds)));

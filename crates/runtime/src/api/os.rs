@@ -12,6 +12,7 @@ use super::class::{export, lacking, record};
 use super::method;
 use super::process::{ARCH, PLATFORM, environment, system_file_field};
 use crate::errors::unsupported;
+use crate::permissions::Access;
 use crate::system_error::During;
 
 pub static MODULE: Intrinsic = Intrinsic::object(&[
@@ -62,6 +63,7 @@ fn text(text: impl AsRef<OsStr>) -> Value {
 }
 
 fn system_name(vm: &Vm, part: fn(&UtsName) -> &OsStr) -> Completion<Value> {
+    Access::Environment.require(vm, "node:os")?;
     Ok(text(part(&uname().during("uname").map_err(|error| error.throw(vm))?)))
 }
 
@@ -70,6 +72,7 @@ fn parallelism() -> usize {
 }
 
 fn system_file(vm: &Vm, path: &str) -> Completion<String> {
+    Access::Environment.require(vm, "node:os")?;
     std::fs::read_to_string(path)
         .map_err(|_| unsupported(vm, &format!("this figure on a system with no {path}")))
 }
@@ -88,6 +91,7 @@ fn memory(vm: &Vm, name: &str) -> Completion<f64> {
 
 /// Where the system does not describe them, it is still right about how many there are.
 fn processors(vm: &Vm, _: Call) -> Completion<Value> {
+    Access::Environment.require(vm, "node:os")?;
     let [details, usage] =
         ["/proc/cpuinfo", "/proc/stat"].map(|path| std::fs::read_to_string(path).unwrap_or_default());
     let model = details.lines().find_map(|line| line.strip_prefix("model name")?.split_once(": "));
@@ -112,6 +116,7 @@ fn temporary_folder(vm: &Vm, _: Call) -> Completion<Value> {
 }
 
 fn user(vm: &Vm) -> Completion<User> {
+    Access::Environment.require(vm, "node:os")?;
     let user = User::from_uid(Uid::effective()).and_then(|user| user.ok_or(Errno::ENOENT));
     user.during("getpwuid").map_err(|error| error.throw(vm))
 }

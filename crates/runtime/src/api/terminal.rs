@@ -23,6 +23,7 @@ use super::{fs, method, tty};
 use crate::State;
 use crate::console::style::width;
 use crate::output::lock;
+use crate::permissions::Access;
 use crate::system_error::During;
 
 pub static BINDING: Intrinsic = Intrinsic::object(&[
@@ -69,6 +70,9 @@ trace_fields!(Canceller {});
 
 fn read(vm: &Vm, call: Call) -> Completion<Value> {
     let (state, file, callback) = (State::of(vm), file(vm, call), call.arg(2).clone());
+    if !(state.options.has_input && call.arg(0).as_int() == Some(0)) {
+        Access::Files.require(vm, "reading a descriptor")?;
+    }
     let (cancelled, canceller) = io::pipe().during("read").map_err(|error| error.throw(vm))?;
     let canceller = Handle::new(Canceller(Some(canceller).into()));
     let cancel = vm.new_closure(
@@ -128,6 +132,7 @@ fn make_raw(terminal: &File) -> io::Result<()> {
 }
 
 fn set_raw_mode(vm: &Vm, call: Call) -> Completion<Value> {
+    Access::Processes.require(vm, "setRawMode")?;
     State::of(vm).flush(vm)?;
     if call.arg(1).to_boolean() {
         signals::protect_output();

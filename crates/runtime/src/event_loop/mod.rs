@@ -25,7 +25,7 @@ mod watches;
 use std::rc::Rc;
 use std::time::Duration;
 
-use pancake_eval::{Completion, Value, Vm, Work};
+use pancake_eval::{Completion, Held, Value, Vm, Work};
 
 pub(crate) use self::immediates::Immediate;
 use self::immediates::Immediates;
@@ -73,7 +73,7 @@ impl Waiting {
 pub struct EventLoop {
     clock: Rc<dyn Clock>,
     /// Each with its arguments and its context.
-    ticks: Queue<(Value, Box<[Value]>, Value)>,
+    ticks: Queue<(Value, Box<[Value]>, Value, Held)>,
     pending: Queue<Callback>,
     closing: Queue<Callback>,
     operations: Operations,
@@ -164,6 +164,8 @@ impl EventLoop {
 
     /// Goes once through the phases, sleeping in the second if nothing is ready.
     pub fn turn(&self, vm: &Vm) -> Completion<()> {
+        vm.poll()?;
+
         // 1. Pending: what the last turn put off, and `FinalizationRegistry` callbacks.
         if vm.has_cleanup_work() {
             self.defer(vm, Phase::Pending, "a collection", Vm::run_cleanup_work);
@@ -205,7 +207,9 @@ impl EventLoop {
         debug_assert!(vm.is_stack_empty());
         recover(vm, outcome)?;
         loop {
-            while let Some((callback, arguments, context)) = self.ticks.pop(vm) {
+            while let Some((callback, arguments, context, _)) = self.ticks.pop(vm) {
+                // A flood of native callbacks has no other safe point.
+                recover(vm, vm.poll())?;
                 vm.set_context(&context);
                 recover(vm, vm.call(&callback, &Value::UNDEFINED, &arguments).map(drop))?;
             }
@@ -220,11 +224,14 @@ impl EventLoop {
     /// After an interrupt, drops the ticks and microtasks, since they may be what never ends.
     pub fn discard_jobs(&self, vm: &Vm) {
         while self.ticks.pop(vm).is_some() {}
+        self.ticks.shrink();
         vm.discard_microtasks();
     }
 
     pub fn next_tick(&self, vm: &Vm, cause: &'static str, callback: &Value, arguments: &[Value]) {
-        self.ticks.push(vm, cause, (callback.clone(), arguments.into(), vm.context()), |_| {
+        // A few arguments take less than their place in the queue, which is counted.
+        let held = Held::new(if arguments.len() > 4 { size_of_val(arguments) } else { 0 });
+        self.ticks.push(vm, cause, (callback.clone(), arguments.into(), vm.context(), held), |_| {
             Work::calling(callback.clone())
         });
     }

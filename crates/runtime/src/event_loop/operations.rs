@@ -15,7 +15,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use mio::Waker;
-use pancake_eval::{Completion, ErrorKind, Event, Thrown, Value, Vm, Work};
+use pancake_eval::{Completion, ErrorKind, Event, Held, Thrown, Value, Vm, Work};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::poller::Poller;
@@ -81,10 +81,14 @@ impl<T> Drop for Completer<T> {
     }
 }
 
+/// Of an operation with its closures, in bytes.
+const TYPICAL_SIZE: usize = 400;
+
 struct Operation {
     cause: &'static str,
     stream: Option<StreamId>,
     is_pooled: bool,
+    _held: Held,
     callback_for: Box<dyn FnOnce(Outcome) -> Callback>,
 }
 
@@ -188,7 +192,9 @@ impl Operations {
         });
         let id = self.next_id();
         vm.observe(|| Event::Wait { id, cause, callback: Value::UNDEFINED, delay: None, repeats: false });
-        self.in_flight.borrow_mut().insert(id, Operation { cause, stream, is_pooled, callback_for });
+        self.in_flight
+            .borrow_mut()
+            .insert(id, Operation { cause, stream, is_pooled, _held: Held::new(TYPICAL_SIZE), callback_for });
         id
     }
 

@@ -3,18 +3,19 @@
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
-use pancake_eval::{Event, Vm, Work};
+use pancake_eval::{Event, Held, Vm, Work};
 
 /// Every change is reported to the observer; a trace has no other source.
 pub struct Queue<T> {
     name: &'static str,
     items: RefCell<VecDeque<T>>,
     dequeued: Cell<u64>,
+    held: RefCell<Held>,
 }
 
 impl<T> Queue<T> {
     pub fn new(name: &'static str) -> Queue<T> {
-        Queue { name, items: RefCell::default(), dequeued: Cell::new(0) }
+        Queue { name, items: RefCell::default(), dequeued: Cell::new(0), held: RefCell::default() }
     }
 
     #[inline]
@@ -35,7 +36,15 @@ impl<T> Queue<T> {
             cause,
             work: work(&item),
         });
-        self.items.borrow_mut().push_back(item);
+        let mut items = self.items.borrow_mut();
+        items.push_back(item);
+        self.held.borrow_mut().set(items.capacity() * size_of::<T>());
+    }
+
+    /// Gives back the room that a flood took.
+    pub fn shrink(&self) {
+        self.items.borrow_mut().shrink_to_fit();
+        self.held.borrow_mut().set(self.len() * size_of::<T>());
     }
 
     #[inline]

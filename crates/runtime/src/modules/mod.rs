@@ -5,6 +5,7 @@
 
 pub mod built_in;
 pub mod commonjs;
+mod confined;
 pub mod esm;
 mod export_names;
 pub mod layer;
@@ -17,7 +18,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use pancake_eval::{Module, Object, SourceFile};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -36,6 +37,8 @@ pub struct Modules {
     resolvers: resolve::Resolvers,
     /// What the nearest `package.json` says, by folder.
     package_types: RefCell<FxHashMap<PathBuf, Option<Format>>>,
+    /// The files that the host itself has asked to run.
+    pub entries: RefCell<FxHashSet<PathBuf>>,
     /// `require.main`
     main: OnceCell<Object>,
     /// By the names that stack traces give them.

@@ -6,13 +6,17 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use oxc_resolver::{Resolution, ResolveError, ResolveOptions, Resolver};
+use oxc_resolver::{Resolution, ResolveError, ResolveOptions, ResolverGeneric};
 use pancake_eval::{Attributes, Completion, ErrorKind, SourceFile, Thrown, Vm, key};
 use url::Url;
 
 use super::built_in;
-use crate::State;
+use super::confined::Confined;
 use crate::errors::{coded_error, throw_coded, unsupported};
+use crate::permissions::require_loadable;
+use crate::{Permissions, State};
+
+type Resolver = ResolverGeneric<Confined>;
 
 #[derive(Default)]
 pub struct Resolvers {
@@ -20,16 +24,19 @@ pub struct Resolvers {
     for_import: OnceCell<Resolver>,
 }
 
-fn new_resolver(is_import: bool) -> Resolver {
+fn new_resolver(permissions: &Permissions, is_import: bool) -> Resolver {
     let conditions = ["node", "module-sync", if is_import { "import" } else { "require" }];
-    Resolver::new(ResolveOptions {
-        condition_names: conditions.map(String::from).into(),
-        fully_specified: is_import,
-        node_path: !is_import,
-        // An entry of "imports" may name one.
-        builtin_modules: true,
-        ..ResolveOptions::default()
-    })
+    Resolver::new_with_file_system(
+        Confined(permissions.clone()),
+        ResolveOptions {
+            condition_names: conditions.map(String::from).into(),
+            fully_specified: is_import,
+            node_path: !is_import,
+            // An entry of "imports" may name one.
+            builtin_modules: true,
+            ..ResolveOptions::default()
+        },
+    )
 }
 
 fn look_up(resolver: &Resolver, folder: &Path, specifier: &str) -> Result<Resolution, ResolveError> {
@@ -96,7 +103,10 @@ fn file_with_suffix<'a>(path: &Path, suffixes: impl IntoIterator<Item = &'a str>
 /// The file that CommonJS means by a path: it may lack its extension, or be a folder.
 pub fn complete_path(path: &Path) -> Option<PathBuf> {
     file_with_suffix(path, ["", ".js", ".json"]).or_else(|| {
-        new_resolver(false).resolve(path.canonicalize().ok()?, "./").ok().map(Resolution::into_path_buf)
+        new_resolver(&Permissions::all(), false)
+            .resolve(path.canonicalize().ok()?, "./")
+            .ok()
+            .map(Resolution::into_path_buf)
     })
 }
 
@@ -109,14 +119,16 @@ pub fn for_require(
 ) -> Completion<Option<String>> {
     let text = |path: &Path| Ok(Some(path.to_string_lossy().into_owned()));
     let suffixes = std::iter::once("").chain(extensions.iter().map(String::as_str));
-    if is_path(specifier)
-        && let Some(file) = file_with_suffix(&folder.join(specifier), suffixes)
-    {
-        return text(&file);
+    if is_path(specifier) {
+        require_loadable(vm, &folder.join(specifier))?;
+        if let Some(file) = file_with_suffix(&folder.join(specifier), suffixes) {
+            return require_loadable(vm, &file).and_then(|()| text(&file));
+        }
     }
     let state = State::of(vm);
-    match look_up(state.modules.resolvers.for_require.get_or_init(|| new_resolver(false)), folder, specifier)
-    {
+    let resolver =
+        state.modules.resolvers.for_require.get_or_init(|| new_resolver(&state.options.permissions, false));
+    match look_up(resolver, folder, specifier) {
         Ok(found) if found.query().or(found.fragment()).is_none() => text(found.path()),
         Err(ResolveError::Builtin { resolved, .. }) => Ok(Some(resolved)),
         Ok(_) | Err(ResolveError::NotFound(_) | ResolveError::IOError(_)) => Ok(None),
@@ -161,7 +173,7 @@ fn package_url(vm: &Vm, specifier: &str, referrer: &SourceFile) -> Completion<Ur
     let (state, importer) = (State::of(vm), path_of(referrer));
     let (folder, context) = (folder_of(&importer), format!(" imported from {}", importer.display()));
     let (path, query) = match look_up(
-        state.modules.resolvers.for_import.get_or_init(|| new_resolver(true)),
+        state.modules.resolvers.for_import.get_or_init(|| new_resolver(&state.options.permissions, true)),
         folder,
         specifier,
     ) {
@@ -174,7 +186,8 @@ fn package_url(vm: &Vm, specifier: &str, referrer: &SourceFile) -> Completion<Ur
         Err(ResolveError::NotFound(_) | ResolveError::IOError(_)) => {
             let parts = specifier.split('/').take(1 + usize::from(specifier.starts_with('@')));
             let package = parts.collect::<Vec<_>>().join("/");
-            let home = package_folders(folder).find(|home| home.join(&package).is_dir());
+            let is_there = |path: PathBuf| path.is_dir() && state.options.permissions.may_load(&path);
+            let home = package_folders(folder).find(|home| is_there(home.join(&package)));
             let Some(home) = home.filter(|_| package != specifier) else {
                 let message = format!("Cannot find package '{package}'{context}");
                 return Err(throw_coded(vm, ErrorKind::Error, "ERR_MODULE_NOT_FOUND", message));
@@ -198,6 +211,7 @@ pub fn file_at(vm: &Vm, url: &Url, referrer: &SourceFile) -> Completion<PathBuf>
         return Err(throw_coded(vm, ErrorKind::Error, "ERR_UNSUPPORTED_ESM_URL_SCHEME", message));
     }
     let path = url.to_file_path().map_err(|()| unsupported(vm, &format!("importing from {url}")))?;
+    require_loadable(vm, &path)?;
     let (code, problem) = match path.canonicalize() {
         Ok(path) if !path.is_dir() => return Ok(path),
         Ok(_) => (

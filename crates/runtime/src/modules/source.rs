@@ -1,6 +1,6 @@
 //! Reading a file, choosing its format by Node's rules, and compiling it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use pancake_eval::{
@@ -10,6 +10,7 @@ use pancake_eval::{
 
 use super::{Format, commonjs, resolve};
 use crate::errors::throw_coded;
+use crate::permissions::require_loadable;
 use crate::{State, Stream};
 
 pub enum Compiled {
@@ -34,6 +35,7 @@ pub fn decode(vm: &Vm, name: &str, bytes: &[u8]) -> Completion<String> {
 }
 
 pub fn read(vm: &Vm, path: &Path) -> Completion<String> {
+    require_loadable(vm, path)?;
     let name = path.to_string_lossy();
     let bytes = std::fs::read(path);
     decode(
@@ -71,13 +73,14 @@ pub fn declared_format(vm: &Vm, path: &Path) -> Completion<Option<Format>> {
 }
 
 fn package_type(vm: &Vm, folder: &Path) -> Completion<Option<Format>> {
-    let known = &State::of(vm).modules.package_types;
+    let state = State::of(vm);
+    let known = &state.modules.package_types;
     if let Some(&format) = known.borrow().get(folder) {
         return Ok(format);
     }
     let folders = folder.ancestors().take_while(|folder| !folder.ends_with("node_modules"));
-    let Some(package) = folders.map(|folder| folder.join("package.json")).find(|package| package.is_file())
-    else {
+    let is_there = |package: &PathBuf| package.is_file() && state.options.permissions.may_load(package);
+    let Some(package) = folders.map(|folder| folder.join("package.json")).find(is_there) else {
         return Ok(None);
     };
     let manifest = vm.attempt(pancake_builtins::json::parse(vm, &read(vm, &package)?.as_str().into()))?;

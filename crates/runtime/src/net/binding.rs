@@ -10,7 +10,7 @@ use pancake_eval::{
 };
 use socket2::TcpKeepalive;
 
-use super::errors::network_error;
+use super::errors::{check_access, network_error};
 use super::listener::Listener;
 use super::lookup::{self, parse_ip};
 use super::socket::ListenOptions;
@@ -164,7 +164,7 @@ fn address(vm: &Vm, call: Call) -> Completion<Address> {
 fn connect(vm: &Vm, call: Call) -> Completion<Value> {
     let to = address(vm, call)?;
     let from = call.arg(2).as_string().map(|_| inet_address(vm, call, 2)).transpose()?;
-    let transport = loopback::connect(vm, &to, from);
+    let transport = check_access(vm, &to).and_then(|()| loopback::connect(vm, &to, from));
     Ok(Connection::open(vm, transport, Some(to)).into_value(vm))
 }
 
@@ -177,7 +177,8 @@ fn listen(vm: &Vm, call: Call) -> Completion<Value> {
         ipv6_only: option(vm, given, key!("ipv6Only"))?.to_boolean(),
         reuse_port: option(vm, given, key!("reusePort"))?.to_boolean(),
     };
-    let listener = loopback::listen(vm, &at, options)
+    let listener = check_access(vm, &at)
+        .and_then(|()| loopback::listen(vm, &at, options))
         .and_then(|acceptor| Listener::open(vm, acceptor, call.arg(3)))
         .map_err(|error| vm.throw(network_error(vm, &error, "listen", Some(&at))))?;
     Ok(Object::with_payload(Some(&vm.intrinsic(&LISTENER)), ListenerHandle(Rc::downgrade(&listener))).into())

@@ -9,7 +9,7 @@ use std::cell::{RefCell, RefMut};
 use std::io;
 use std::rc::Rc;
 
-use pancake_eval::{Completion, Key, Value, Vm, key};
+use pancake_eval::{Completion, Held, Key, Value, Vm, key};
 
 use super::errors::{network_error, unless_blocked};
 use super::{Address, Transport};
@@ -61,6 +61,7 @@ pub struct State {
     pub is_reading: bool,
     has_read_end: bool,
     unsent: Vec<u8>,
+    held: Held,
     /// How much of `unsent` has gone after all.
     sent: usize,
     must_send_end: bool,
@@ -194,6 +195,8 @@ impl Connection {
     pub fn change<T>(&self, vm: &Vm, change: impl FnOnce(&mut State) -> T) -> T {
         let mut state = self.state();
         let result = change(&mut state);
+        let kept = state.unsent.len();
+        state.held.set(kept);
         let is_busy = state.is_opening() || state.is_sending;
         self.watch.keep_alive(!state.has_failed && (is_busy || (state.is_referenced && state.wants_bytes())));
         let has_step = state.next_step().is_some();

@@ -9,6 +9,7 @@ use pancake_eval::{Attributes, Call, Completion, Value, Vm, key};
 use super::errors::with_code;
 use crate::EventLoop;
 use crate::api::checks::text;
+use crate::permissions::Access;
 
 /// An IPv6 address may end in a zone, such as `%eth0`.
 pub fn parse_ip(text: &str) -> Option<IpAddr> {
@@ -35,6 +36,11 @@ fn resolve(hostname: &str, family: i32) -> Result<Vec<IpAddr>, LookupError> {
 
 pub fn lookup(vm: &Vm, call: Call) -> Completion<Value> {
     let (hostname, callback) = (text(vm, call, 0)?, call.arg(2).clone());
+    if !Access::Network.is_granted(vm) {
+        let denial = Access::Network.denial(vm, "dns.lookup");
+        EventLoop::of(vm).next_tick(vm, "dns.lookup", &callback, &[denial.into()]);
+        return Ok(Value::UNDEFINED);
+    }
     let family = match call.arg(1).as_number() {
         Some(4.0) => libc::AF_INET,
         Some(6.0) => libc::AF_INET6,

@@ -20,11 +20,13 @@ use crate::api::class::record;
 use crate::api::method;
 use crate::errors::{coded_error, invalid_type, option, require_this};
 use crate::net::Connection;
+use crate::permissions::Access;
 
 pub static BINDING: Intrinsic = Intrinsic::object(&[
     method("createContext", 6, context::create),
     method("secure", 3, secure),
     method("systemRoots", 0, |vm, _| {
+        Access::Network.require(vm, "the system's certificates")?;
         Ok(vm.new_array(trust::SYSTEM_ROOTS.iter().map(|der| BASE64.encode(der).into())).into())
     }),
 ]);

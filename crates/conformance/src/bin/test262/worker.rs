@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use pancake_eval::{Completion, Failure, Promise, PromiseState, SourceFile, Thrown, Vm, set_stress_interval};
-use pancake_runtime::{CapturedOutput, Options, Runtime, STACK_SIZE, Stream};
+use pancake_runtime::{CapturedOutput, Options, Permissions, Runtime, STACK_SIZE, Stream};
 
 use crate::Fallible;
 use crate::metadata::Metadata;
@@ -94,6 +94,7 @@ impl Test<'_> {
         let runtime = Runtime::new(Options {
             output: output.clone(),
             test262_host: true,
+            permissions: Permissions { files: true, ..Permissions::default() },
             can_block: !self.metadata.has_flag("CanBlockIsFalse"),
             ..Options::default()
         });

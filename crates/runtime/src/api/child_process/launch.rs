@@ -21,6 +21,7 @@ use crate::State;
 use crate::api::checks::texts;
 use crate::api::class::record;
 use crate::api::process::environment;
+use crate::permissions::Access;
 
 /// The thread that waits for a child does nothing else.
 const WAITER_STACK: usize = 128 << 10;
@@ -65,6 +66,7 @@ pub fn launch(
     plan: &Value,
     on_exit: impl FnOnce() + Send + 'static,
 ) -> Completion<(Pipes, io::Result<Child>)> {
+    Access::Processes.require(vm, "node:child_process")?;
     crate::net::begin_unscheduled(vm, "a child process");
     let get = |key| vm.get_from_value(plan, key);
     let mut command = Command::new(vm.to_string(&get(key!("file"))?)?.to_string());

@@ -22,6 +22,7 @@ use crate::errors::require_this;
 use crate::modules::layer;
 use crate::net::{Connection, Socket, Transport};
 use crate::output::lock;
+use crate::permissions::Access;
 use crate::{Completer, EventLoop, State};
 
 pub static BINDING: Intrinsic = Intrinsic::object(&[
@@ -107,7 +108,7 @@ const CHANNEL_VARIABLE: &str = "NODE_CHANNEL_FD";
 pub fn connect_to_parent(vm: &Vm) -> Completion<()> {
     static IS_TAKEN: AtomicBool = AtomicBool::new(false);
     let is_given = State::of(vm).options.environment.iter().any(|(name, _)| name == CHANNEL_VARIABLE);
-    if !is_given || IS_TAKEN.swap(true, Ordering::Relaxed) {
+    if !is_given || !Access::Processes.is_granted(vm) || IS_TAKEN.swap(true, Ordering::Relaxed) {
         return Ok(());
     }
     let number = std::env::var(CHANNEL_VARIABLE).ok().and_then(|number| number.parse::<i32>().ok());

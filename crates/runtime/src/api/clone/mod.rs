@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use pancake_builtins::fundamental::error;
 use pancake_eval::{
-    Bytes, Call, Completion, ElementType, Intrinsic, JsString, Thrown, Units, Value, Vm, key,
+    Bytes, Call, Completion, ElementType, Held, Intrinsic, JsString, Thrown, Units, Value, Vm, key,
 };
 
 use super::dom_exception::throw_dom_exception;
@@ -23,6 +23,8 @@ pub struct Message {
     tokens: Vec<Token>,
     /// Those that were transferred. They are the first objects that `Token::Again` counts.
     ports: Vec<End>,
+    /// Until it is read, it counts against its sender.
+    _held: Held,
 }
 
 impl Message {
@@ -30,7 +32,12 @@ impl Message {
     pub fn report(kind: &str, bytes: &[u8]) -> Message {
         let (kind, text) = (Token::Latin1(kind.as_bytes().into()), Token::Latin1(bytes.into()));
         let tokens = vec![Token::Array { length: 2 }, Token::Number(0.0), kind, Token::Number(1.0), text];
-        Message { tokens, ports: Vec::new() }
+        Message::new(tokens, Vec::new())
+    }
+
+    fn new(tokens: Vec<Token>, ports: Vec<End>) -> Message {
+        let size = size_of::<Message>() + tokens.iter().map(Token::size).sum::<usize>();
+        Message { tokens, ports, _held: Held::new(size) }
     }
 
     pub fn ports(&self) -> &[End] {
@@ -85,6 +92,19 @@ enum Token {
         offset: usize,
         length: Option<usize>,
     },
+}
+
+impl Token {
+    fn size(&self) -> usize {
+        size_of::<Token>()
+            + match self {
+                Token::BigInt(digits) => digits.bits() as usize / 8,
+                Token::Latin1(text) => text.len(),
+                Token::Utf16(text) => text.len() * 2,
+                Token::Memory { bytes, is_shared: false, .. } => bytes.len(),
+                _ => 0,
+            }
+    }
 }
 
 impl From<&JsString> for Token {

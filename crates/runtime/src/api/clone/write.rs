@@ -6,7 +6,7 @@ use pancake_builtins::binary::data_view::DataView;
 use pancake_builtins::collections::{Map, Set};
 use pancake_builtins::regexp::RegExp;
 use pancake_builtins::time::date::Date;
-use pancake_eval::{ArrayBuffer, Bytes, Completion, Object, Thrown, Type, Value, Vm, Wrapper, key};
+use pancake_eval::{ArrayBuffer, Bytes, Completion, Held, Object, Thrown, Type, Value, Vm, Wrapper, key};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{ERRORS, Message, Token, marks};
@@ -20,13 +20,13 @@ impl Message {
         check_transfer(vm, transfer)?;
         let ports = || transfer.iter().filter(|item| Port::of(item).is_some());
         let seen = ports().filter_map(Value::as_object).cloned().zip(0..).collect();
-        let mut writer = Writer { vm, tokens: Vec::new(), seen };
+        let mut writer = Writer { vm, tokens: Vec::new(), copied: Held::default(), seen };
         writer.value(value)?;
         // A getter may have closed or detached one of them.
         check_transfer(vm, transfer)?;
         transfer.iter().filter_map(Value::payload).for_each(ArrayBuffer::detach);
         let ports = ports().filter_map(|port| take_end(vm, port).transpose()).collect::<Completion<_>>()?;
-        Ok(Message { tokens: writer.tokens, ports })
+        Ok(Message::new(writer.tokens, ports))
     }
 }
 
@@ -53,6 +53,8 @@ fn check_transfer(vm: &Vm, transfer: &[Value]) -> Completion<()> {
 struct Writer<'a> {
     vm: &'a Vm,
     tokens: Vec<Token>,
+    /// One string may be copied any number of times.
+    copied: Held,
     seen: FxHashMap<Object, usize>,
 }
 
@@ -75,8 +77,9 @@ impl Writer<'_> {
             Type::Object(object) if let Some(&place) = self.seen.get(object) => Token::Again(place),
             Type::Object(object) => return self.object(object),
         };
+        self.copied.add(token.size());
         self.tokens.push(token);
-        Ok(())
+        self.vm.poll()
     }
 
     fn object(&mut self, object: &Object) -> Completion<()> {

@@ -109,7 +109,8 @@ fn write_whole(mut request: Request, flags: &str) -> Completion<Value> {
     let mut bytes = Vec::new();
     if request.is_promise() && iterator.is_callable() && Span::of_view(&data).is_none() {
         vm.iterate(&data, |chunk| {
-            require_data(vm, "data", &chunk, encoding).map(|chunk| bytes.extend(chunk))
+            bytes.extend(require_data(vm, "data", &chunk, encoding)?);
+            vm.check_size(bytes.len())
         })?;
     } else {
         bytes = require_data(vm, "data", &data, encoding)?;

@@ -19,6 +19,7 @@ use self::request::Request;
 use super::class::{export, lacking};
 use super::method;
 use crate::modules::layer::{forward, lazy};
+use crate::permissions::Access;
 
 macro_rules! operations {
     ($table:ident: $($name:literal, $length:literal => $operation:expr;)*) => {
@@ -132,9 +133,9 @@ static WRITE: Intrinsic =
     ]);
 
 static EXISTS: Intrinsic =
-    Intrinsic::function("exists", 2, |vm, call| Request::callback(vm, call, entries::exists)).with_members(
-        &[Member::method(PROMISIFIED, 1, |vm, call| Request::promise(vm, call.args(), entries::exists))],
-    );
+    Intrinsic::function("exists", 2, exists).with_members(&[Member::method(PROMISIFIED, 1, |vm, call| {
+        Request::promise(vm, call.args(), entries::exists)
+    })]);
 
 static REAL_PATH: Intrinsic =
     Intrinsic::function("realpath", 3, |vm, call| Request::callback(vm, call, entries::real_path))
@@ -145,6 +146,12 @@ static REAL_PATH: Intrinsic =
 static REAL_PATH_SYNC: Intrinsic =
     Intrinsic::function("realpathSync", 2, |vm, call| Request::sync(vm, call, entries::real_path))
         .with_members(&[method("native", 2, |vm, call| Request::sync(vm, call, entries::native_real_path))]);
+
+/// Its callback has no place for an error.
+fn exists(vm: &Vm, call: Call) -> Completion<Value> {
+    Access::Files.require(vm, "node:fs")?;
+    Request::callback(vm, call, entries::exists)
+}
 
 /// The one call whose callback may be left out.
 fn close(vm: &Vm, call: Call) -> Completion<Value> {

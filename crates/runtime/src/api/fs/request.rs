@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use nix::sys::time::TimeSpec;
 use pancake_builtins::binary::Span;
 use pancake_builtins::time::date::Date;
-use pancake_eval::{Call, Completion, ErrorKind, Key, Object, Value, Vm, key};
+use pancake_eval::{Call, Completion, ErrorKind, Held, JsString, Key, Object, Value, Vm, key};
 
 use crate::api::buffer::{Encoding, text_or_buffer, utf8};
 use crate::api::class::record;
@@ -16,6 +16,7 @@ use crate::api::url::Url;
 use crate::api::url::file::file_url_to_path;
 use crate::errors::{invalid_type, invalid_value, require_function, require_integer, require_mode};
 use crate::event_loop::Stage;
+use crate::permissions::Access;
 use crate::system_error::SystemError;
 use crate::{State, StreamId};
 
@@ -53,20 +54,32 @@ impl<'a> Request<'a> {
         Request { vm, arguments, form, reply: Reply::Usual, stream: None, signal: Value::UNDEFINED }
     }
 
+    /// Every operation starts here.
+    fn attempt(self, operation: Operation) -> Completion<Value> {
+        let vm = self.vm;
+        if Access::Files.is_granted(vm) {
+            return operation(self);
+        }
+        let denial = Access::Files.denial(vm, "node:fs");
+        let Form::Callback(callback) = &self.form else { return Err(vm.throw(denial)) };
+        State::of(vm).event_loop.next_tick(vm, "a file operation", callback, &[denial.into()]);
+        Ok(Value::UNDEFINED)
+    }
+
     pub fn sync(vm: &Vm, call: Call, operation: Operation) -> Completion<Value> {
-        operation(Request::new(vm, call.args(), Form::Sync))
+        Request::new(vm, call.args(), Form::Sync).attempt(operation)
     }
 
     pub fn callback(vm: &Vm, call: Call, operation: Operation) -> Completion<Value> {
         let last = call.args().iter().rposition(|argument| !argument.is_undefined()).unwrap_or(0).max(1);
         let callback = require_function(vm, "cb", call.arg(last))?;
-        operation(Request::new(vm, &call.args()[..last], Form::Callback(callback.clone())))
+        Request::new(vm, &call.args()[..last], Form::Callback(callback.clone())).attempt(operation)
     }
 
     pub fn promise(vm: &Vm, arguments: &[Value], operation: Operation) -> Completion<Value> {
         let promise = vm.new_promise();
         if let Err(error) =
-            vm.attempt(operation(Request::new(vm, arguments, Form::Promise(promise.clone()))))?
+            vm.attempt(Request::new(vm, arguments, Form::Promise(promise.clone())).attempt(operation))?
         {
             vm.reject_promise(&promise, &error);
         }
@@ -104,7 +117,7 @@ impl<'a> Request<'a> {
         work: impl FnOnce() -> Stage<Outcome<T>> + Send + 'static,
         finish: impl FnOnce(&Vm, T) -> Completion<Value> + 'static,
     ) -> Completion<Value> {
-        let Request { vm, form, reply, stream, signal, .. } = self;
+        let Request { vm, form, reply, stream, signal, arguments } = self;
         let state = State::of(vm);
         // The file may be where output goes, or the call may wait for an answer to that output.
         state.flush(vm)?;
@@ -112,7 +125,12 @@ impl<'a> Request<'a> {
             return finish(vm, work().finish().map_err(|error| error.throw(vm))?);
         }
         let is_wanted = vm.attempt(check_signal(vm, &signal))?.is_ok();
+        // The work holds a copy of what it writes, or room for what it reads.
+        let size =
+            |value: &Value| value.as_string().map(JsString::len).or(Span::of(value).map(|it| it.length));
+        let held = Held::new(arguments.iter().filter_map(size).sum());
         let done = move |vm: &Vm, outcome: Option<Outcome<T>>| {
+            drop(held);
             let result = check_signal(vm, &signal).and_then(|()| match outcome {
                 Some(outcome) => finish(vm, outcome.map_err(|error| error.throw(vm))?),
                 None => Err(vm.throw_error(ErrorKind::Error, "The operation was aborted")),

@@ -20,6 +20,7 @@ use signal_hook::iterator::{Handle, Signals};
 use super::lifecycle;
 use crate::errors::{coded_error, require_integer, throw_coded};
 use crate::output::lock;
+use crate::permissions::Access;
 use crate::system_error::During;
 use crate::{Completer, Output, StandardOutput, State};
 
@@ -138,6 +139,7 @@ fn listen(vm: &Vm, call: Call) -> Completion<Value> {
     if let Some(signal) = named(call.arg(0)).filter(|signal| !subscriptions.borrow().contains_key(signal))
         && !State::of(vm).threads.is_worker()
     {
+        Access::Processes.require(vm, "listening for a signal")?;
         catch(signal).during("uv_signal_start").map_err(|error| error.throw(vm))?;
         let mailbox = Arc::default();
         lock(&MAILBOXES).retain(|(_, mailbox)| mailbox.strong_count() > 0);
@@ -171,6 +173,7 @@ pub fn signal_or_probe(vm: &Vm, given: &Value) -> Completion<Option<Signal>> {
 }
 
 pub(super) fn kill(vm: &Vm, call: Call) -> Completion<Value> {
+    Access::Processes.require(vm, "process.kill")?;
     let id = match call.arg(0).as_string() {
         Some(text) if !text.is_empty() => vm.to_number(call.arg(0))?.into(),
         _ => call.arg(0).clone(),

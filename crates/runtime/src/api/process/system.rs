@@ -14,6 +14,7 @@ use super::{signals, working_directory};
 use crate::api::class::{export, record};
 use crate::api::method;
 use crate::errors::{require_mode, require_string};
+use crate::permissions::Access;
 use crate::system_error::During;
 
 pub const MEMBERS: &[Member] = &[
@@ -23,10 +24,10 @@ pub const MEMBERS: &[Member] = &[
     export("memoryUsage", &MEMORY_USAGE),
     method("kill", 2, signals::kill),
     method("umask", 1, umask),
-    method("getuid", 0, |_, _| Ok(unistd::getuid().as_raw().into())),
-    method("geteuid", 0, |_, _| Ok(unistd::geteuid().as_raw().into())),
-    method("getgid", 0, |_, _| Ok(unistd::getgid().as_raw().into())),
-    method("getegid", 0, |_, _| Ok(unistd::getegid().as_raw().into())),
+    method("getuid", 0, |vm, _| identity(vm, unistd::getuid().as_raw())),
+    method("geteuid", 0, |vm, _| identity(vm, unistd::geteuid().as_raw())),
+    method("getgid", 0, |vm, _| identity(vm, unistd::getgid().as_raw())),
+    method("getegid", 0, |vm, _| identity(vm, unistd::getegid().as_raw())),
 ];
 
 static MEMORY_USAGE: Intrinsic =
@@ -39,7 +40,12 @@ pub fn system_file_field(text: &str, name: &str) -> Option<f64> {
     rest.split_whitespace().next()?.parse().ok()
 }
 
+fn identity(vm: &Vm, id: u32) -> Completion<Value> {
+    Access::Environment.require(vm, "the user's id").map(|()| id.into())
+}
+
 fn change_directory(vm: &Vm, call: Call) -> Completion<Value> {
+    Access::Processes.require(vm, "process.chdir")?;
     let folder = require_string(vm, "directory", call.arg(0))?;
     if let Err(error) = std::env::set_current_dir(&folder) {
         let failed = Err(error).between("chdir", Path::new(&working_directory(vm)?), Path::new(&folder));
@@ -82,6 +88,7 @@ fn memory_usage(vm: &Vm, _: Call) -> Completion<Value> {
 }
 
 fn umask(vm: &Vm, call: Call) -> Completion<Value> {
+    Access::Processes.require(vm, "process.umask")?;
     let new = if call.arg(0).is_undefined() { None } else { Some(require_mode(vm, "mask", call.arg(0))?) };
     // The mask can be read only by setting it.
     let old = nix::sys::stat::umask(Mode::from_bits_truncate(new.unwrap_or(0o077) as _));

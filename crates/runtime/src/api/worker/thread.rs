@@ -9,7 +9,8 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
 use pancake_eval::{
-    Call, Completion, ErrorKind, Failure, Handle, Interrupter, Stop, Thrown, Value, Vm, key, trace_fields,
+    Call, Completion, ErrorKind, Failure, Handle, Interrupter, Stop, Thrown, Value, Vm, key, set_heap_limit,
+    trace_fields,
 };
 
 use super::Family;
@@ -19,9 +20,10 @@ use crate::api::clone::{Message, transfer_list};
 use crate::api::event_target::channel::{Address, End};
 use crate::api::event_target::port::Port;
 use crate::api::process::environment;
-use crate::errors::throw_coded;
+use crate::errors::{coded_error, throw_coded};
 use crate::modules::layer;
 use crate::output::lock;
+use crate::permissions::require_loadable;
 use crate::{Completer, Format, Options, Output, Runtime, STACK_SIZE, State, Stream};
 
 /// The exit code of a worker that was terminated, or that failed.
@@ -91,14 +93,16 @@ fn child_options(vm: &Vm, given: &Value, parent: Address) -> Completion<impl FnO
     let (arguments, runtime_arguments) =
         (texts(vm, &get(key!("argv"))?)?, texts(vm, &get(key!("execArgv"))?)?);
     let environment = environment::pairs(vm, &get(key!("env"))?)?;
-    let expose_gc = inherited.expose_gc;
+    let (expose_gc, max_heap, permissions) =
+        (inherited.expose_gc, inherited.max_heap, inherited.permissions.clone());
     Ok(move || Options {
+        permissions,
+        max_heap,
         output,
         arguments,
         runtime_arguments,
         environment,
         expose_gc,
-        has_input: false,
         ..Options::default()
     })
 }
@@ -149,10 +153,18 @@ impl Worker {
         let outcome = self.run_program(&runtime, setup).map_err(Thrown::into_failure);
         let is_stopped = matches!(outcome, Err(Failure::Stop(Stop::Interrupted)));
         let ending = runtime.exit(outcome.map_err(Failure::raise));
-        if let Some(exception) = ending.uncaught {
-            let _ = self.report_error(runtime.vm(), exception.value).map_err(Thrown::into_failure);
+        let (vm, limit) = (runtime.vm(), runtime.vm().interrupter().halted_by());
+        // Only the report runs from here on, and it needs room.
+        let error = limit.map(|limit| {
+            set_heap_limit(usize::MAX);
+            vm.resume();
+            let message = format!("Worker terminated due to reaching {limit} (--max-heap)");
+            coded_error(vm, ErrorKind::Error, "ERR_WORKER_OUT_OF_MEMORY", message).into()
+        });
+        if let Some(error) = error.or(ending.uncaught.map(|exception| exception.value)) {
+            let _ = self.report_error(vm, error).map_err(Thrown::into_failure);
         }
-        let code = if is_stopped { STOPPED } else { ending.code };
+        let code = if is_stopped || limit.is_some() { STOPPED } else { ending.code };
         self.parent.peer().send(Message::report("code", code.to_string().as_bytes()));
     }
 
@@ -179,13 +191,18 @@ impl Worker {
 
 fn run_entry(runtime: &Runtime, kind: &str, source: String) -> Completion<Value> {
     const NAME: &str = "[worker eval]";
+    let find = |path: &Path| {
+        require_loadable(runtime.vm(), path)?;
+        let found = Runtime::find_entry(path);
+        found.iter().try_for_each(|path| require_loadable(runtime.vm(), path)).map(|()| found)
+    };
     match kind {
         "script" => {
             runtime.define_require(NAME);
             runtime.run_text(NAME, source, None)
         }
         "module" => runtime.run_text(NAME, source, Some(Format::Module)),
-        _ if let Some(path) = Runtime::find_entry(Path::new(&source)) => runtime.run_file(&path, None),
+        _ if let Some(path) = find(Path::new(&source))? => runtime.run_file(&path, None),
         _ => {
             let message = format!("Cannot find module '{source}'");
             Err(throw_coded(runtime.vm(), ErrorKind::Error, "MODULE_NOT_FOUND", message))
