@@ -20,7 +20,8 @@ pub fn describe(runtime: &Runtime, exception: &Exception) -> Uncaught {
     let options = InspectOptions { depth: Some(5.0), custom_inspect: false, ..InspectOptions::default() };
     let text = inspect(vm, value, &options).unwrap_or_else(|thrown| {
         thrown.into_failure();
-        stack.clone().unwrap_or_else(|| vm.describe(value))
+        let heading = || Some(format!("{}: {}", text_at(key!("name"))?, message.as_ref()?));
+        stack.clone().or_else(heading).unwrap_or_else(|| vm.describe(value))
     });
     let is_error = value.as_object().is_some_and(|object| object.is_error());
     // An error with no frames, such as a SyntaxError, is inspected in brackets.

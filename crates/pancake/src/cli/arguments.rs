@@ -22,6 +22,8 @@ pub enum Action {
     Stdin,
     Help,
     Version,
+    /// The script for a shell.
+    Completions(String),
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -193,6 +195,10 @@ pub fn parse(words: &[OsString]) -> Result<Arguments, lexopt::Error> {
                     && let Some(command) = command_named(&word) =>
             {
                 parsed.command = command;
+            }
+            Value(word) if word == "completions" && words[0] == word => {
+                let script = parser.value()?.parse_with(crate::completions::script)?;
+                return Ok(Arguments { action: Action::Completions(script), ..parsed });
             }
             Value(mut first) => {
                 match parsed.action {

@@ -4,6 +4,7 @@
 
 mod arguments;
 mod backstop;
+mod completions;
 mod explore;
 mod repl;
 mod run;
@@ -78,6 +79,7 @@ fn obey(arguments: &Arguments) -> Outcome {
     pancake::set_stress_interval(arguments.gc_stress);
     let entry = match arguments.action.clone() {
         Action::Help => return Ok(print(HELP)),
+        Action::Completions(script) => return Ok(print(&script)),
         Action::Version => return Ok(print(concat!("pancake ", env!("CARGO_PKG_VERSION"), "\n"))),
         _ if arguments.timeout.is_some() && is_repl(arguments) => {
             return Ok(fail("the REPL has no --timeout. Ctrl-C stops what is running", BAD_USAGE));
