@@ -63,6 +63,7 @@ fn the_heap_limit_counts_everything() {
         "for (;;) queueMicrotask(Object)",
         "for (;;) process.nextTick(Object)",
         "for (;;) setTimeout(Object)",
+        "for (let count = 0, bytes = Buffer.alloc(1e6); count < 99; count++) require('zlib').gzip(bytes, Object)",
         "for (const { port1, port2 } = new MessageChannel(), text = 'x'.repeat(1e5); port2; ) port1.postMessage(text)",
         "for (const text = 'x'.repeat(1e5); ; ) require('fs').writeFile('/dev/null', text, Object)",
     ];

@@ -5,10 +5,10 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use pancake_eval::{Attributes, Completion, ErrorKind, Object, Vm, key};
+use pancake_eval::{Attributes, Completion, ErrorKind, Object, Value, Vm, key};
 
-use crate::State;
 use crate::errors::coded_error;
+use crate::{Phase, State};
 
 /// By default nothing is granted. Workers get what their parent has.
 #[derive(Clone, Debug, Default)]
@@ -76,6 +76,13 @@ impl Access {
         let error = coded_error(vm, ErrorKind::Error, "ERR_ACCESS_DENIED", message);
         error.insert(key!("permission"), node_name, Attributes::ALL);
         error
+    }
+
+    /// Tells a callback in a later turn, as a real failure would, when the caller's listeners are in place.
+    pub fn deny_later(self, vm: &Vm, what: &'static str, callback: &Value) {
+        let (denial, callback) = (self.denial(vm, what), callback.clone());
+        let tell = move |vm: &Vm| vm.call(&callback, &Value::UNDEFINED, &[denial.into()]).map(drop);
+        State::of(vm).event_loop.defer(vm, Phase::Pending, what, tell);
     }
 
     pub fn require(self, vm: &Vm, what: &str) -> Completion<()> {

@@ -37,8 +37,7 @@ fn resolve(hostname: &str, family: i32) -> Result<Vec<IpAddr>, LookupError> {
 pub fn lookup(vm: &Vm, call: Call) -> Completion<Value> {
     let (hostname, callback) = (text(vm, call, 0)?, call.arg(2).clone());
     if !Access::Network.is_granted(vm) {
-        let denial = Access::Network.denial(vm, "dns.lookup");
-        EventLoop::of(vm).next_tick(vm, "dns.lookup", &callback, &[denial.into()]);
+        Access::Network.deny_later(vm, "dns.lookup", &callback);
         return Ok(Value::UNDEFINED);
     }
     let family = match call.arg(1).as_number() {

@@ -60,9 +60,10 @@ impl<'a> Request<'a> {
         if Access::Files.is_granted(vm) {
             return operation(self);
         }
-        let denial = Access::Files.denial(vm, "node:fs");
-        let Form::Callback(callback) = &self.form else { return Err(vm.throw(denial)) };
-        State::of(vm).event_loop.next_tick(vm, "a file operation", callback, &[denial.into()]);
+        match &self.form {
+            Form::Callback(callback) => Access::Files.deny_later(vm, "node:fs", callback),
+            _ => Access::Files.require(vm, "node:fs")?,
+        }
         Ok(Value::UNDEFINED)
     }
 

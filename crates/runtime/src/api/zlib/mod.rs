@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 
 use pancake_builtins::binary::Span;
 use pancake_eval::{
-    Attributes, Call, Completion, ErrorKind, Intrinsic, Object, Payload, Value, Vm, key, trace_fields,
+    Attributes, Call, Completion, ErrorKind, Held, Intrinsic, Object, Payload, Value, Vm, key, trace_fields,
 };
 
 use super::buffer::{Encoding, new_buffer, require_data};
@@ -25,7 +25,10 @@ pub static BINDING: Intrinsic = Intrinsic::object(&[method("create", 3, create),
 static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     method("give", 1, |vm, call| {
         let input = require_data(vm, "buffer", call.arg(0), Encoding::Utf8)?;
-        with_job(vm, call, |job| (job.input, job.position) = (input, 0))
+        with_job(vm, call, |job| {
+            job.held.set(input.len());
+            (job.input, job.position) = (input, 0);
+        })
     }),
     method("step", 2, |vm, call| {
         let (flush, room) = step_arguments(call);
@@ -77,6 +80,7 @@ struct Job {
     engine: Box<dyn Engine>,
     input: Vec<u8>,
     position: usize,
+    held: Held,
 }
 
 #[derive(Default)]
@@ -187,7 +191,8 @@ fn create(vm: &Vm, call: Call) -> Completion<Value> {
         throw_coded(vm, ErrorKind::Error, "ERR_ZLIB_INITIALIZATION_FAILED", "Initialization failed")
     })?;
     pancake_eval::charge(TYPICAL_SIZE);
-    let job = Arc::new(Mutex::new(Some(Job { engine, input: Vec::new(), position: 0 })));
+    let job =
+        Arc::new(Mutex::new(Some(Job { engine, input: Vec::new(), position: 0, held: Held::default() })));
     Ok(Object::with_payload(Some(&vm.intrinsic(&PROTOTYPE)), Codec { job, cause }).into())
 }
 
