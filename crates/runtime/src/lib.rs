@@ -24,6 +24,7 @@ mod tls;
 
 #[cfg(unix)]
 pub use api::process::signals::interrupt_on_ctrl_c;
+pub use api::test::{TestSettings, TestTally};
 pub use clock::{Clock, SystemClock, VirtualClock};
 pub use event_loop::{
     Choice, Completer, EventLoop, Lateness, OTHER_IO, Phase, Punctual, Scheduler, StreamId, Waiting,

@@ -9,6 +9,7 @@ use lexopt::prelude::*;
 use pancake::Format;
 use pancake_inspect::explore::{Delays, Schedule};
 use pancake_inspect::trace::Detail;
+use pancake_runtime::TestSettings;
 
 pub const HELP: &str = include_str!("help.txt");
 
@@ -33,6 +34,7 @@ pub enum Command {
     Trace,
     View,
     Explore,
+    Test,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -43,7 +45,7 @@ pub enum TraceFormat {
     Chrome,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Tracing {
     pub format: TraceFormat,
     pub output: Option<PathBuf>,
@@ -54,7 +56,7 @@ pub struct Tracing {
     pub stays_closed: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Exploring {
     pub runs: Option<u64>,
     pub seeds: Option<Range<u64>>,
@@ -62,7 +64,7 @@ pub struct Exploring {
     pub wants_same_output: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Arguments {
     pub command: Command,
     pub action: Action,
@@ -85,6 +87,9 @@ pub struct Arguments {
     pub tells_why_alive: bool,
     pub tracing: Tracing,
     pub exploring: Exploring,
+    pub tests: TestSettings,
+    pub test_paths: Vec<PathBuf>,
+    pub explores_tests: bool,
     /// The words that were Pancake's own options.
     pub own: Vec<String>,
     /// The file and all after it.
@@ -102,6 +107,7 @@ fn command_named(word: &OsString) -> Option<Command> {
         "trace" => Some(Command::Trace),
         "view" => Some(Command::View),
         "explore" => Some(Command::Explore),
+        "test" => Some(Command::Test),
         _ => None,
     }
 }
@@ -132,7 +138,7 @@ fn parse_for_command(
     parser: &mut lexopt::Parser,
     parsed: &mut Arguments,
 ) -> Result<bool, lexopt::Error> {
-    use Command::{Explore, Trace, View};
+    use Command::{Explore, Test, Trace, View};
     let (tracing, exploring) = (&mut parsed.tracing, &mut parsed.exploring);
     match (parsed.command, name) {
         (Trace | View, "-o" | "--output") => tracing.output = Some(parser.value()?.into()),
@@ -143,10 +149,13 @@ fn parse_for_command(
         (Trace, "--chrome") => tracing.format = TraceFormat::Chrome,
         (Trace, "--heap") => tracing.heap = true,
         (View, "--no-open") => tracing.stays_closed = true,
-        (Explore, "--runs") => exploring.runs = Some(positive(parser)?),
-        (Explore, "--seeds") => exploring.seeds = Some(parser.value()?.parse_with(seed_range)?),
-        (Explore, "--jobs") => exploring.jobs = Some(positive(parser)?.min(1024) as usize),
-        (Explore, "--same-output") => exploring.wants_same_output = true,
+        (Explore | Test, "--runs") => exploring.runs = Some(positive(parser)?),
+        (Explore | Test, "--seeds") => exploring.seeds = Some(parser.value()?.parse_with(seed_range)?),
+        (Explore | Test, "--jobs") => exploring.jobs = Some(positive(parser)?.min(1024) as usize),
+        (Explore | Test, "--same-output") => exploring.wants_same_output = true,
+        (Test, "--explore") => parsed.explores_tests = true,
+        (_, "--test-only") => parsed.tests.runs_only_marked = true,
+        (_, "--test-name-pattern") => parsed.tests.name_patterns.push(parser.value()?.string()?),
         _ => return Ok(false),
     }
     Ok(true)
@@ -200,6 +209,7 @@ pub fn parse(words: &[OsString]) -> Result<Arguments, lexopt::Error> {
                 let script = parser.value()?.parse_with(crate::completions::script)?;
                 return Ok(Arguments { action: Action::Completions(script), ..parsed });
             }
+            Value(path) if parsed.command == Command::Test => parsed.test_paths.push(path.into()),
             Value(mut first) => {
                 match parsed.action {
                     Action::Unstated if first == "-" => parsed.action = Action::Stdin,
@@ -216,10 +226,16 @@ pub fn parse(words: &[OsString]) -> Result<Arguments, lexopt::Error> {
             Long(name) => take_other(format!("--{name}"), &mut parser, &mut parsed)?,
         }
     }
-    if parsed.delays.is_some() && (parsed.seed.is_none() || parsed.command == Command::Explore) {
+    parsed.tests.is_supervised = parsed.command == Command::Test;
+    let is_search = parsed.command == Command::Explore || parsed.explores_tests;
+    parsed.tests.hides_durations = is_search;
+    if !is_search && parsed.exploring != Exploring::default() {
+        return Err("--runs, --seeds, --jobs and --same-output need --explore".into());
+    }
+    if parsed.delays.is_some() && (parsed.seed.is_none() || is_search) {
         return Err("--delays replays one run, and needs its --seed".into());
     }
-    if parsed.command != Command::Run && matches!(parsed.action, Action::Unstated) {
+    if !matches!(parsed.command, Command::Run | Command::Test) && matches!(parsed.action, Action::Unstated) {
         return Err("this command needs a file".into());
     }
     // Programs pass these on to the Pancakes that they start, which must not be traced or searched.

@@ -30,7 +30,7 @@ impl Subject for Searched<'_> {
         let mut options = Options {
             clock: setup.clock,
             scheduler: Some(setup.scheduler),
-            output: setup.output,
+            output: setup.output.clone(),
             has_input: false,
             ..options(self.arguments)
         };
@@ -39,8 +39,12 @@ impl Subject for Searched<'_> {
         // The last run may have left it elsewhere.
         let _ = std::env::set_current_dir(&self.home);
         let runtime = Runtime::new(options);
+        self.arguments.tests.clone().apply(runtime.host().vm());
         (setup.attach)(runtime.host().vm());
         let code = runtime.run_program(self.program.clone()).unwrap_or(1);
+        if code != 0 && self.arguments.explores_tests {
+            crate::test::blame(&runtime, &*setup.output);
+        }
         (setup.detach)(runtime.host().vm());
         code
     }
@@ -92,8 +96,10 @@ fn describe_failure(run: &Run, usual: &Run) -> String {
                 indented(output)
             )
         }
-        Verdict::NeverEnded => format!("It never ends.\n{}", indented(&run.waiting)),
-        Verdict::TimedOut => "It does not end within its time limit, which --timeout sets.\n".into(),
+        Verdict::NeverEnded => format!("It never ends.\n{}{}", indented(&run.waiting), indented(&run.stderr)),
+        Verdict::TimedOut => {
+            format!("It does not end within its time limit, which --timeout sets.\n{}", indented(&run.stderr))
+        }
     }
 }
 
@@ -127,6 +133,10 @@ fn program_words(arguments: &Arguments) -> String {
             .map(|format| if format == pancake::Format::Module { "--module" } else { "--script" }.into()),
     );
     words.extend(arguments.expose_gc.then(|| "--expose-gc".into()));
+    words.extend(arguments.tests.runs_only_marked.then(|| "--test-only".into()));
+    words.extend(
+        arguments.tests.name_patterns.iter().flat_map(|it| ["--test-name-pattern".into(), it.clone()]),
+    );
     match &arguments.action {
         Action::File(path) => words.push(path.display().to_string()),
         Action::Eval(code) => words.extend(["-e".into(), code.clone()]),
@@ -143,7 +153,7 @@ fn describe_race(
     findings: &Findings,
     schedule: &Schedule,
     failed: &Run,
-    program: &str,
+    (runner, program): (&str, &str),
 ) -> std::io::Result<String> {
     let (seed, runs) = (schedule.seed, findings.runs);
     let mut text = format!("Found a failure on run {runs}, with --seed {seed}\n\n");
@@ -157,7 +167,7 @@ fn describe_race(
             "{}\nIt did not fail again on a replay, so it depends on something besides the schedule.\n",
             describe_failure(failed, &findings.usual)
         );
-        return Ok(text + &format!("\nTry it:  pancake --seed {seed} {program}\n"));
+        return Ok(text + &format!("\nTry it:  {runner} --seed {seed} {program}\n"));
     };
     let options = format!("--seed {seed} --delays {}", shrunk.delays.unwrap_or_default());
     let _ = write!(
@@ -168,7 +178,7 @@ fn describe_race(
     );
     let _ = write!(
         text,
-        "It failed again on a replay.\n  Replay it:  pancake {options} {program}\n  Watch it:   pancake view {options} {program}\n"
+        "It failed again on a replay.\n  Replay it:  {runner} {options} {program}\n  Watch it:   pancake view {options} {program}\n"
     );
     Ok(text)
 }
@@ -200,11 +210,14 @@ pub fn run(arguments: &Arguments, entry: Entry) -> Outcome {
         say("\r\x1b[K");
     }
 
+    // The commands that are printed must work where the search began.
+    std::env::set_current_dir(&subject.home)?;
     let (program, fails_anyway) = (program_words(arguments), findings.usual.verdict != Verdict::Passed);
+    let runner = if arguments.explores_tests { "pancake test" } else { "pancake" };
     let mut report = match &findings.failure {
-        Some((schedule, run)) => describe_race(&search, &findings, schedule, run, &program)?,
+        Some((schedule, run)) => describe_race(&search, &findings, schedule, run, (runner, &program))?,
         None if fails_anyway => format!(
-            "The program fails with no delay at all.\n\n{}\n  Replay it:  pancake --seed {} --delays none {program}\n",
+            "The program fails with no delay at all.\n\n{}\n  Replay it:  {runner} --seed {} --delays none {program}\n",
             describe_failure(&findings.usual, &findings.usual),
             seeds.start
         ),

@@ -8,6 +8,7 @@ mod completions;
 mod explore;
 mod repl;
 mod run;
+mod test;
 mod trace;
 
 use std::error::Error;
@@ -81,6 +82,7 @@ fn obey(arguments: &Arguments) -> Outcome {
         Action::Help => return Ok(print(HELP)),
         Action::Completions(script) => return Ok(print(&script)),
         Action::Version => return Ok(print(concat!("pancake ", env!("CARGO_PKG_VERSION"), "\n"))),
+        _ if arguments.command == Command::Test => return test::run(arguments),
         _ if arguments.timeout.is_some() && is_repl(arguments) => {
             return Ok(fail("the REPL has no --timeout. Ctrl-C stops what is running", BAD_USAGE));
         }

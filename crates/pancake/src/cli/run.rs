@@ -60,6 +60,7 @@ pub fn start(arguments: &Arguments, mut options: Options) -> (Runtime, Option<Rc
         options.scheduler = Some(Rc::new(Punctual));
     }
     let runtime = Runtime::new(options);
+    arguments.tests.clone().apply(runtime.host().vm());
     seeded.clone().into_iter().for_each(|scheduler| runtime.add_observer(scheduler));
     (runtime, seeded)
 }

@@ -11,7 +11,14 @@ const {
 } = require('pancake:checks');
 const binding = require('pancake:child_process');
 const { ChildProcess, start } = require('./child.js');
-const { argumentsAndOptions, launchError, listStdio, makePlan, requirePath } = require('./plan.js');
+const {
+  argumentsAndOptions,
+  launchError,
+  listStdio,
+  makePlan,
+  requirePath,
+  checkMaxBuffer,
+} = require('./plan.js');
 
 /** @import { Options } from './plan.js' */
 /** @typedef {(error: Error | null, stdout: string | Buffer, stderr: string | Buffer) => void} Callback */
@@ -62,6 +69,7 @@ function execFile(file, ...rest) {
   const [givenArgs, givenOptions] = rest.map((it) => (it === callback ? undefined : it));
   const [args, options] = argumentsAndOptions(givenArgs, givenOptions);
   const { encoding = 'utf8', maxBuffer = MAX_BUFFER, timeout, killSignal, signal } = options;
+  checkMaxBuffer(maxBuffer);
   const child = start(makePlan(file, args, { ...options, stdio: 'pipe' }), { signal, killSignal });
   /** @type {Error | undefined} */
   let failure;
@@ -143,6 +151,7 @@ for (const run of [exec, execFile]) {
 function spawnSync(file, givenArgs, givenOptions) {
   const [args, options] = argumentsAndOptions(givenArgs, givenOptions);
   const { encoding, maxBuffer = MAX_BUFFER, timeout, killSignal } = options;
+  checkMaxBuffer(maxBuffer);
   const plan = makePlan(file, args, options);
   if (plan.channel !== undefined)
     throw codedError('ERR_IPC_SYNC_FORK', 'IPC cannot be used with synchronous forks');

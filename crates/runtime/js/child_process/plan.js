@@ -77,14 +77,10 @@ function listStdio(stdio) {
 }
 
 /** @param {Options} options */
-function checkLimits({ timeout, maxBuffer, killSignal, serialization }) {
+function checkLimits({ timeout, killSignal }) {
   if (timeout != null && !(Number.isInteger(timeout) && timeout >= 0)) {
     throw outOfRange('timeout', 'an unsigned integer', timeout);
   }
-  if (maxBuffer != null && !(typeof maxBuffer === 'number' && maxBuffer >= 0)) {
-    throw outOfRange('options.maxBuffer', 'a positive number', maxBuffer);
-  }
-  if (serialization === 'advanced') throw unsupported("the 'advanced' serialization of messages");
   checkSignal(killSignal);
 }
 
@@ -121,6 +117,9 @@ function makePlan(program, words, options) {
     if (env[name] !== undefined) plan.env[requireText(label, name)] = requireText(label, `${env[name]}`);
   }
   plan.stdio = listStdio(options.stdio ?? 'pipe').map((wanted, index) => planDescriptor(plan, wanted, index));
+  if (plan.channel !== undefined && options.serialization === 'advanced') {
+    throw unsupported("the 'advanced' serialization of messages");
+  }
   return plan;
 }
 
@@ -136,4 +135,11 @@ function launchError(action, { file, args }, { errno, code }) {
   });
 }
 
-module.exports = { argumentsAndOptions, launchError, listStdio, makePlan, requirePath };
+/** `spawn` has no such option, and ignores it. @param {unknown} maxBuffer */
+function checkMaxBuffer(maxBuffer) {
+  if (maxBuffer != null && !(typeof maxBuffer === 'number' && maxBuffer >= 0)) {
+    throw outOfRange('options.maxBuffer', 'a positive number', maxBuffer);
+  }
+}
+
+module.exports = { checkMaxBuffer, argumentsAndOptions, launchError, listStdio, makePlan, requirePath };

@@ -25,6 +25,7 @@ pub mod process;
 pub mod string_decoder;
 #[cfg(unix)]
 pub mod terminal;
+pub mod test;
 pub mod test262;
 pub mod text_encoding;
 pub mod timers;

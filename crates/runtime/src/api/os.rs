@@ -1,9 +1,14 @@
 //! `node:os`.
 
 use std::ffi::OsStr;
+use std::net::IpAddr;
 
+use indexmap::IndexMap;
 use nix::errno::Errno;
+use nix::ifaddrs::getifaddrs;
+use nix::net::if_::InterfaceFlags;
 use nix::sys::signal::Signal;
+use nix::sys::socket::SockaddrStorage;
 use nix::sys::utsname::{UtsName, uname};
 use nix::unistd::{Uid, User};
 use pancake_eval::{Attributes, Call, Completion, Intrinsic, Member, Object, Property, Realm, Value, Vm};
@@ -25,6 +30,7 @@ pub static MODULE: Intrinsic = Intrinsic::object(&[
     method("hostname", 0, |vm, _| system_name(vm, UtsName::nodename)),
     method("loadavg", 0, |vm, _| Ok(vm.new_array(numbers(vm, "/proc/loadavg")?.into_iter().take(3)).into())),
     method("machine", 0, |vm, _| system_name(vm, UtsName::machine)),
+    method("networkInterfaces", 0, network_interfaces),
     method("platform", 0, |_, _| Ok(PLATFORM.into())),
     method("release", 0, |vm, _| system_name(vm, UtsName::release)),
     method("tmpdir", 0, temporary_folder),
@@ -37,7 +43,6 @@ pub static MODULE: Intrinsic = Intrinsic::object(&[
     Member::string("EOL", "\n").with(Attributes::ALL),
     Member::string("devNull", "/dev/null").with(Attributes::ALL),
     lacking("getPriority"),
-    lacking("networkInterfaces"),
     lacking("setPriority"),
 ]);
 
@@ -138,4 +143,37 @@ fn user_info(vm: &Vm, _: Call) -> Completion<Value> {
     let info = record(vm, fields);
     info.ordinary_set_prototype(None);
     Ok(info.into())
+}
+
+fn network_interfaces(vm: &Vm, _: Call) -> Completion<Value> {
+    Access::Environment.require(vm, "node:os")?;
+    let all: Vec<_> = getifaddrs().during("getifaddrs").map_err(|error| error.throw(vm))?.collect();
+    let ip = |address: Option<SockaddrStorage>| {
+        let v4 = address?.as_sockaddr_in().map(|v4| IpAddr::from(v4.ip()));
+        v4.or(address?.as_sockaddr_in6().map(|v6| v6.ip().into()))
+    };
+    let mut by_name = IndexMap::<&str, Vec<Value>>::new();
+    for entry in
+        all.iter().filter(|it| it.flags.contains(InterfaceFlags::IFF_UP | InterfaceFlags::IFF_RUNNING))
+    {
+        let (Some(address), Some(mask)) = (ip(entry.address), ip(entry.netmask)) else { continue };
+        let mut namesakes = all.iter().filter(|other| other.interface_name == entry.interface_name);
+        let mac = namesakes.find_map(|other| other.address?.as_link_addr()?.addr()).unwrap_or_default();
+        let (family, prefix) = match mask {
+            IpAddr::V4(mask) => ("IPv4", mask.to_bits().count_ones()),
+            IpAddr::V6(mask) => ("IPv6", mask.to_bits().count_ones()),
+        };
+        let fields = [
+            ("address", address.to_string().into()),
+            ("netmask", mask.to_string().into()),
+            ("family", family.into()),
+            ("mac", mac.map(|byte| format!("{byte:02x}")).join(":").into()),
+            ("internal", entry.flags.contains(InterfaceFlags::IFF_LOOPBACK).into()),
+            ("cidr", format!("{address}/{prefix}").into()),
+        ];
+        let scope = entry.address.and_then(|it| Some(("scopeid", it.as_sockaddr_in6()?.scope_id().into())));
+        let described = record(vm, fields.into_iter().chain(scope));
+        by_name.entry(&entry.interface_name).or_default().push(described.into());
+    }
+    Ok(record(vm, by_name.into_iter().map(|(name, list)| (name, vm.new_array(list).into()))).into())
 }

@@ -70,6 +70,7 @@ static LAYERED: &[(&str, &str)] = &[
     ("stream/web", "web/index"),
     #[cfg(unix)]
     ("child_process", "child_process/index"),
+    ("test", "test/index"),
     ("worker_threads", "worker/index"),
     ("zlib", "zlib/index"),
     // One row for each module.

@@ -38,6 +38,10 @@ static BINDINGS: &[(&str, &Intrinsic)] = &[
     #[cfg(unix)]
     ("pancake:terminal", &api::terminal::BINDING),
     ("pancake:zlib", &api::zlib::BINDING),
+    ("pancake:crypto", &api::crypto::derive::BINDING),
+    ("pancake:test", &api::test::BINDING),
+    #[cfg(target_os = "linux")]
+    ("pancake:watch", &api::fs::watch::BINDING),
     // One row for each binding.
 ];
 

@@ -14,7 +14,7 @@ use pancake_eval::{
 use crate::api::buffer::{Encoding, require_data, text_or_buffer};
 use crate::api::method;
 use crate::errors::{invalid_value, option, require_string, require_this, throw_coded};
-use crate::modules::stand_in;
+use crate::modules::{layer, stand_in};
 
 pub const FUNCTIONS: &[Member] = &[
     method("createHash", 2, create_hash),
@@ -74,38 +74,59 @@ impl<T: Update + FixedOutput + Clone + 'static> Engine for T {
     }
 }
 
-/// Given a key, it starts an HMAC.
-type Start = fn(Option<&[u8]>) -> Box<dyn Engine>;
+/// What one digest can be used for.
+pub struct Algorithm {
+    /// Given a key, it starts an HMAC.
+    start: fn(Option<&[u8]>) -> Box<dyn Engine>,
+    pub size: fn() -> usize,
+    pub pbkdf2: fn(&[u8], &[u8], u32, &mut [u8]),
+    /// The key must be no longer than 255 digests.
+    pub hkdf: fn(&[u8], &[u8], &[u8], &mut [u8]),
+}
 
-fn start<D: Digest + Update + FixedOutput + BlockSizeUser + Clone + 'static>(
-    key: Option<&[u8]>,
-) -> Box<dyn Engine> {
-    match key {
-        Some(key) => Box::new(SimpleHmac::<D>::new_from_slice(key).expect("HMAC takes a key of any length")),
-        None => Box::new(D::new()),
+const fn on<D: Digest + Update + FixedOutput + BlockSizeUser + Clone + Sync + 'static>() -> Algorithm {
+    const ANY_KEY: &str = "HMAC takes a key of any length";
+    Algorithm {
+        start: |key| match key {
+            Some(key) => Box::new(SimpleHmac::<D>::new_from_slice(key).expect(ANY_KEY)),
+            None => Box::new(D::new()),
+        },
+        size: <D as Digest>::output_size,
+        pbkdf2: |secret, salt, rounds, key| {
+            pbkdf2::pbkdf2::<SimpleHmac<D>>(secret, salt, rounds, key).expect(ANY_KEY)
+        },
+        hkdf: |secret, salt, info, key| {
+            hkdf::SimpleHkdf::<D>::new(Some(salt), secret).expand(info, key).expect("the length was checked");
+        },
     }
 }
 
-const ALGORITHMS: &[(&str, Start)] = &[
-    ("md5", start::<md5::Md5>),
-    ("sha1", start::<sha1::Sha1>),
-    ("sha224", start::<sha2::Sha224>),
-    ("sha256", start::<sha2::Sha256>),
-    ("sha3-224", start::<sha3::Sha3_224>),
-    ("sha3-256", start::<sha3::Sha3_256>),
-    ("sha3-384", start::<sha3::Sha3_384>),
-    ("sha3-512", start::<sha3::Sha3_512>),
-    ("sha384", start::<sha2::Sha384>),
-    ("sha512", start::<sha2::Sha512>),
-    ("sha512-224", start::<sha2::Sha512_224>),
-    ("sha512-256", start::<sha2::Sha512_256>),
+static ALGORITHMS: &[(&str, Algorithm)] = &[
+    ("md5", on::<md5::Md5>()),
+    ("sha1", on::<sha1::Sha1>()),
+    ("sha224", on::<sha2::Sha224>()),
+    ("sha256", on::<sha2::Sha256>()),
+    ("sha3-224", on::<sha3::Sha3_224>()),
+    ("sha3-256", on::<sha3::Sha3_256>()),
+    ("sha3-384", on::<sha3::Sha3_384>()),
+    ("sha3-512", on::<sha3::Sha3_512>()),
+    ("sha384", on::<sha2::Sha384>()),
+    ("sha512", on::<sha2::Sha512>()),
+    ("sha512-224", on::<sha2::Sha512_224>()),
+    ("sha512-256", on::<sha2::Sha512_256>()),
 ];
 
 /// OpenSSL has several spellings for each, such as `SHA-256` and `RSA-SHA256`.
-fn algorithm(name: &str) -> Option<Start> {
+fn algorithm(name: &str) -> Option<&'static Algorithm> {
     let name = name.to_ascii_lowercase().replace("sha2-", "sha").replace("sha-", "sha").replace('/', "-");
     let name = name.strip_prefix("rsa-").unwrap_or(&name);
-    ALGORITHMS.iter().find(|&&(other, _)| other == name).map(|&(_, start)| start)
+    ALGORITHMS.iter().find(|&&(other, _)| other == name).map(|(_, algorithm)| algorithm)
+}
+
+pub fn require_algorithm(vm: &Vm, name: &str) -> Completion<&'static Algorithm> {
+    algorithm(name).ok_or_else(|| {
+        throw_coded(vm, ErrorKind::Type, "ERR_CRYPTO_INVALID_DIGEST", format!("Invalid digest: {name}"))
+    })
 }
 
 /// `None` once the digest has been taken.
@@ -134,18 +155,19 @@ fn finished(vm: &Vm) -> Thrown {
 
 fn create_hash(vm: &Vm, call: Call) -> Completion<Value> {
     let start = algorithm(&require_string(vm, "algorithm", call.arg(0))?);
-    let start = start.ok_or_else(|| vm.throw_error(ErrorKind::Error, "Digest method not supported"))?;
+    let start = start.ok_or_else(|| vm.throw_error(ErrorKind::Error, "Digest method not supported"))?.start;
     Ok(new_hasher(vm, &HASH_PROTOTYPE, start(None), call.arg(1)))
 }
 
 fn create_hmac(vm: &Vm, call: Call) -> Completion<Value> {
     let name = require_string(vm, "hmac", call.arg(0))?;
     let encoding = Encoding::of(vm, &option(vm, call.arg(2), key!("encoding"))?)?;
-    let key = Span::of(call.arg(1))
-        .map_or_else(|| require_data(vm, "key", call.arg(1), encoding), |key| key.to_vec(vm))?;
-    let refuse =
-        || throw_coded(vm, ErrorKind::Type, "ERR_CRYPTO_INVALID_DIGEST", format!("Invalid digest: {name}"));
-    Ok(new_hasher(vm, &HMAC_PROTOTYPE, algorithm(&name).ok_or_else(refuse)?(Some(&key)), call.arg(2)))
+    let mut key = call.arg(1).clone();
+    if key.is_object() && Span::of(&key).is_none() {
+        key = vm.call(&layer::export(vm, "crypto/keys", "unwrap")?, &Value::UNDEFINED, &[key])?;
+    }
+    let key = Span::of(&key).map_or_else(|| require_data(vm, "key", &key, encoding), |key| key.to_vec(vm))?;
+    Ok(new_hasher(vm, &HMAC_PROTOTYPE, (require_algorithm(vm, &name)?.start)(Some(&key)), call.arg(2)))
 }
 
 fn update(vm: &Vm, call: Call) -> Completion<Value> {
@@ -172,7 +194,7 @@ fn hash(vm: &Vm, call: Call) -> Completion<Value> {
         return Err(invalid_value(vm, "outputEncoding", "is invalid", &output));
     }
     let refuse = || vm.throw_error(ErrorKind::Error, format!("Digest method {name} is not supported"));
-    let mut engine = algorithm(&name).ok_or_else(refuse)?(None);
+    let mut engine = (algorithm(&name).ok_or_else(refuse)?.start)(None);
     engine.feed(&require_data(vm, "input", call.arg(1), Encoding::Utf8)?);
     text_or_buffer(vm, &engine.finish(), encoding)
 }

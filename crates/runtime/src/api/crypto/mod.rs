@@ -1,5 +1,6 @@
-//! `crypto` and `node:crypto`: hashes and random values.
+//! `crypto` and `node:crypto`: hashes, derived keys and random values.
 
+pub mod derive;
 mod hash;
 mod random;
 
@@ -7,11 +8,19 @@ use pancake_builtins::binary::Span;
 use pancake_eval::{Call, Completion, ErrorKind, Intrinsic, Member, Value, Vm};
 use subtle::ConstantTimeEq;
 
-use super::class::{export, lacking};
+use super::class::{export, getter, lacking};
 use super::{illegal_constructor, method};
 use crate::errors::{invalid_type, throw_coded};
+use crate::modules::layer::{self, lazy};
 
-pub static GLOBALS: &[Member] = &[export("crypto", &WEB_CRYPTO), Member::object("Crypto", &CRYPTO)];
+pub static GLOBALS: &[Member] = &[
+    export("crypto", &WEB_CRYPTO),
+    Member::object("Crypto", &CRYPTO),
+    lazy!("CryptoKey" from "crypto/keys"),
+    lazy!("SubtleCrypto" from "crypto/subtle"),
+];
+
+const SUBTLE: Member = getter("subtle", |vm, _| layer::export(vm, "crypto/subtle", "subtle"));
 
 static WEB_CRYPTO: Intrinsic = Intrinsic::object(&[]).extending(&PROTOTYPE);
 
@@ -20,6 +29,7 @@ static CRYPTO: Intrinsic = Intrinsic::constructor("Crypto", 0, illegal_construct
 static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     Member::object("constructor", &CRYPTO),
     Member::group(random::WEB),
+    SUBTLE,
     Member::tag("Crypto"),
 ]);
 
@@ -28,20 +38,24 @@ pub static MODULE: Intrinsic = Intrinsic::object(&[
     Member::group(random::WEB),
     Member::group(random::FUNCTIONS),
     method("timingSafeEqual", 2, timing_safe_equal),
+    lazy!(pub "hkdf" from "crypto/derive"),
+    lazy!(pub "hkdfSync" from "crypto/derive"),
+    lazy!(pub "pbkdf2" from "crypto/derive"),
+    lazy!(pub "pbkdf2Sync" from "crypto/derive"),
+    lazy!(pub "scrypt" from "crypto/derive"),
+    lazy!(pub "scryptSync" from "crypto/derive"),
+    lazy!(pub "createSecretKey" from "crypto/keys"),
+    lazy!(pub "KeyObject" from "crypto/keys"),
+    SUBTLE,
     export("webcrypto", &WEB_CRYPTO),
     lacking("createCipheriv"),
     lacking("createDecipheriv"),
     lacking("createPrivateKey"),
     lacking("createPublicKey"),
-    lacking("createSecretKey"),
     lacking("createSign"),
     lacking("createVerify"),
     lacking("generateKeyPair"),
     lacking("generateKeyPairSync"),
-    lacking("pbkdf2"),
-    lacking("pbkdf2Sync"),
-    lacking("scrypt"),
-    lacking("scryptSync"),
     lacking("sign"),
     lacking("verify"),
 ]);

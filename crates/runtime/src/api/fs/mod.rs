@@ -10,6 +10,8 @@ mod entries;
 mod file_handle;
 mod request;
 mod stats;
+#[cfg(target_os = "linux")]
+pub mod watch;
 
 use nix::libc;
 use pancake_eval::{Attributes, Call, Completion, Intrinsic, Member, Value, Vm};
@@ -102,11 +104,12 @@ pub static MODULE: Intrinsic = Intrinsic::object(&[
     method("opendir", 3, |vm, call| forward(vm, call, "fs/dir", "opendir")),
     method("opendirSync", 2, |vm, call| forward(vm, call, "fs/dir", "opendirSync")),
     lazy!(pub "Dir" from "fs/dir"),
+    method("watch", 3, |vm, call| forward(vm, call, "fs/watch", "watch")),
+    method("watchFile", 3, |vm, call| forward(vm, call, "fs/watch", "watchFile")),
+    method("unwatchFile", 2, |vm, call| forward(vm, call, "fs/watch", "unwatchFile")),
     Member::group(LACKING),
     lacking("globSync"),
     lacking("statfsSync"),
-    lacking("unwatchFile"),
-    lacking("watchFile"),
 ]);
 
 pub static PROMISES: Intrinsic = Intrinsic::object(&[
@@ -114,11 +117,12 @@ pub static PROMISES: Intrinsic = Intrinsic::object(&[
     method("appendFile", 3, |vm, call| contents::write_any(vm, call.args(), "a", contents::append_file)),
     method("writeFile", 3, |vm, call| contents::write_any(vm, call.args(), "w", contents::write_file)),
     method("opendir", 2, |vm, call| forward(vm, call, "fs/dir", "whenOpened")),
+    method("watch", 1, |vm, call| forward(vm, call, "fs/watch", "changesOf")),
     export("constants", &CONSTANTS),
     Member::group(LACKING),
 ]);
 
-const LACKING: &[Member] = &[lacking("glob"), lacking("statfs"), lacking("watch")];
+const LACKING: &[Member] = &[lacking("glob"), lacking("statfs")];
 
 const PROMISIFIED: &str = "@for:nodejs.util.promisify.custom";
 

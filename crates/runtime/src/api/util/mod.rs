@@ -3,6 +3,7 @@
 mod arguments;
 mod debug;
 pub mod equality;
+mod system;
 mod text;
 pub mod types;
 mod wrappers;
@@ -14,9 +15,11 @@ use super::class::{export, lacking};
 use super::{method, text_encoding};
 use crate::console::{self, INSPECT, InspectOptions, text_value};
 use crate::errors::{invalid_type, require_function};
+use crate::modules::layer::forward;
 
 pub static MODULE: Intrinsic = Intrinsic::object(&[
     method("_extend", 2, extend),
+    method("aborted", 2, |vm, call| forward(vm, call, "aborted", "aborted")),
     method("callbackify", 1, wrappers::callbackify),
     method("debug", 2, debug::debuglog),
     method("debuglog", 2, debug::debuglog),
@@ -35,18 +38,11 @@ pub static MODULE: Intrinsic = Intrinsic::object(&[
     export("types", &types::MODULE),
     export("TextDecoder", &text_encoding::TEXT_DECODER),
     export("TextEncoder", &text_encoding::TEXT_ENCODER),
+    Member::group(system::FUNCTIONS),
     Member::group(LACKING),
 ]);
 
-const LACKING: &[Member] = &[
-    lacking("aborted"),
-    lacking("diff"),
-    lacking("getCallSites"),
-    lacking("getSystemErrorMap"),
-    lacking("getSystemErrorMessage"),
-    lacking("getSystemErrorName"),
-    lacking("parseEnv"),
-];
+const LACKING: &[Member] = &[lacking("diff"), lacking("getSystemErrorMap"), lacking("parseEnv")];
 
 fn extend(vm: &Vm, call: Call) -> Completion<Value> {
     if let (Some(target), Some(source)) = (call.arg(0).as_object(), call.arg(1).as_object()) {

@@ -15,6 +15,8 @@ use crate::modules::layer::lazy;
 pub static GLOBALS: &[Member] = &[
     lazy!("Blob" from "web/blob"),
     lazy!("File" from "web/blob"),
+    lazy!(pub "navigator" from "navigator"),
+    lazy!("Navigator" from "navigator"),
     lazy!("FormData" from "web/form_data"),
     lazy!("ReadableStream" from "web/readable"),
     lazy!("ReadableStreamDefaultReader" from "web/readable"),
