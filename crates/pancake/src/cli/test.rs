@@ -88,7 +88,8 @@ pub fn blame(runtime: &Runtime, output: &dyn Output) {
 
 /// Gives its tally, and whether it passed.
 fn run_file(arguments: &Arguments, file: &Path) -> Result<(TestTally, bool), Box<dyn Error>> {
-    let (runtime, seeded) = start(arguments, Options { has_input: false, ..options(arguments) });
+    let options = Options { has_input: false, timeout: arguments.timeout, ..options(arguments) };
+    let (runtime, seeded) = start(arguments, options);
     let code = runtime.run_program(program(arguments, Entry::File(file.into()))).unwrap_or_else(|error| {
         say(&format!("pancake: {error}\n"));
         1

@@ -119,7 +119,7 @@ class MockTimers {
 
   /** @param {unknown} [value] @param {{ signal?: AbortSignal }} [options] */
   #sleep(delay = 1, value, options) {
- const signal = options?.signal;
+    const signal = options?.signal;
     return new Promise((resolve, reject) => {
       if (signal?.aborted) return reject(abortError(signal));
       const abort = () => {
