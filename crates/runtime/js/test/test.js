@@ -71,6 +71,7 @@ class Test {
   #started = 0;
   #takesChildren = true;
   #isOpen = false;
+  #isUnprepared = false;
   aborter = new AbortController();
   reported = 0;
   isOver = false;
@@ -151,6 +152,7 @@ class Test {
     const run = () => (this.failure ? undefined : this.#runHook(hook));
     const preparing = (this.#preparing ? this.#preparing.then(run) : Promise.resolve(run())).then(() => {
       if (this.#preparing !== preparing) return;
+      this.#isUnprepared = Boolean(this.failure);
       this.#preparing = undefined;
       this.#startChildren();
     });
@@ -204,7 +206,7 @@ class Test {
     while (this.#running.size < this.concurrency && this.#started < this.children.length) {
       const test = this.children[this.#started++];
       if (test.isOver) continue;
-      if (!this.parent && this.failure) test.#fail(this.failure.error);
+      if (this.failure && this.#isUnprepared) test.#fail(this.failure.error);
       this.#running.add(test);
       current.run(test, () => test.#run());
     }

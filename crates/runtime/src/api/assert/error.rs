@@ -59,12 +59,12 @@ impl Failure {
             }
         };
         let error = vm.new_bare_error(prototype);
+        let heading = format!("AssertionError [ERR_ASSERTION]: {text}");
         error.insert(key!("message"), text, Attributes::HIDDEN);
         error.insert(key!("generatedMessage"), !given.to_boolean(), Attributes::ALL);
-        // The stack's first line shows the code.
-        error.insert(key!("name"), "AssertionError [ERR_ASSERTION]", Attributes::HIDDEN);
+        error.insert(key!("name"), "AssertionError", Attributes::HIDDEN);
         vm.capture_stack(&error, Some(below))?;
-        vm.set(&error, key!("name"), &"AssertionError".into())?;
+        error.set_stack_heading(&heading);
         error.insert(key!("code"), "ERR_ASSERTION", Attributes::ALL);
         error.insert(key!("actual"), self.actual, Attributes::ALL);
         error.insert(key!("expected"), self.expected, Attributes::ALL);

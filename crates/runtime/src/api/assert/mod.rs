@@ -95,7 +95,9 @@ fn ok(vm: &Vm, call: Call) -> Completion<Value> {
 
 /// The source of the call that is running, as far as its line goes.
 fn call_text(vm: &Vm, call: Call) -> Option<String> {
-    let location = vm.stack_frames(Some(call.callee()), 1).pop()?.location?;
+    // `t.assert` of `node:test` calls it on the program's behalf.
+    let mut places = vm.stack_frames(Some(call.callee()), 3).into_iter().filter_map(|frame| frame.location);
+    let location = places.find(|place| !place.file.name.starts_with("node:"))?;
     let (source, line) = (&location.file.source.text, location.line_range());
     let before = source.get(line.start..location.offset as usize)?;
     let start = before.trim_end_matches(|c: char| c.is_alphanumeric() || "_$.".contains(c)).len();

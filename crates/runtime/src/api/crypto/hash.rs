@@ -74,14 +74,16 @@ impl<T: Update + FixedOutput + Clone + 'static> Engine for T {
     }
 }
 
+/// The key must be no longer than 255 digests.
+type Expand = fn(secret: &[u8], salt: &[u8], info: &[u8], key: &mut [u8]);
+
 /// What one digest can be used for.
 pub struct Algorithm {
     /// Given a key, it starts an HMAC.
     start: fn(Option<&[u8]>) -> Box<dyn Engine>,
     pub size: fn() -> usize,
     pub pbkdf2: fn(&[u8], &[u8], u32, &mut [u8]),
-    /// The key must be no longer than 255 digests.
-    pub hkdf: fn(&[u8], &[u8], &[u8], &mut [u8]),
+    pub hkdf: Expand,
 }
 
 const fn on<D: Digest + Update + FixedOutput + BlockSizeUser + Clone + Sync + 'static>() -> Algorithm {
