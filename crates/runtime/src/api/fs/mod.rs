@@ -105,7 +105,11 @@ pub static MODULE: Intrinsic = Intrinsic::object(&[
     method("opendirSync", 2, |vm, call| forward(vm, call, "fs/dir", "opendirSync")),
     lazy!(pub "Dir" from "fs/dir"),
     method("watch", 3, |vm, call| forward(vm, call, "fs/watch", "watch")),
-    method("watchFile", 3, |vm, call| forward(vm, call, "fs/watch", "watchFile")),
+    method("watchFile", 3, |vm, call| {
+        // Its polling would be denied too, but in a timer, where the caller cannot catch that.
+        Access::Files.require(vm, "fs.watchFile")?;
+        forward(vm, call, "fs/watch", "watchFile")
+    }),
     method("unwatchFile", 2, |vm, call| forward(vm, call, "fs/watch", "unwatchFile")),
     Member::group(LACKING),
     lacking("globSync"),
