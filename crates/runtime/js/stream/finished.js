@@ -31,67 +31,49 @@ function requireStream(stream) {
 function watch(stream, options, report) {
   const { _readableState: input, _writableState: output } = stream;
   const side = output ?? input;
+  /** The events that are still to come before the stream counts as done. */
+  const owed = new Set();
   const reads = options.readable ?? hasReadSide(stream);
   const writes = options.writable ?? hasWriteSide(stream);
+  if (reads && !hasEnded(stream, true) && input?.readable !== false) owed.add('end');
+  if (writes && !(hasFinished(stream, true) && !output?.pendingcb)) owed.add('finish');
   // A stream that will close by itself is not done until it has let go of its resources.
-  let awaitsClose = side
-    ? !!(side.autoDestroy && side.emitClose && side.closed === false)
-    : typeof stream.writeHead === 'function' && !stream.closed;
-  awaitsClose &&= reads === hasReadSide(stream) && writes === hasWriteSide(stream);
-  let isRead = hasEnded(stream, true);
-  let isWritten = hasFinished(stream, true);
+  const closesItself = side ? side.autoDestroy && side.emitClose : typeof stream.writeHead === 'function';
+  if (closesItself && reads === hasReadSide(stream) && writes === hasWriteSide(stream)) owed.add('close');
 
-  /** @param {boolean} isOtherOpen @param {boolean} isOtherAwaited */
-  function sideDone(isOtherOpen, isOtherAwaited) {
-    if (stream.destroyed) awaitsClose = false;
-    if (!isOtherAwaited && !(awaitsClose && !isOtherOpen)) report();
-  }
-  function onFinish() {
-    isWritten = true;
-    sideDone(stream.readable && !reads, reads && !isRead);
-  }
-  function onEnd() {
-    isRead = true;
-    sideDone(stream.writable && !writes, writes && !isWritten);
-  }
-  function onClose() {
+  /** Nothing more will happen, so whatever is still owed was cut short. */
+  function conclude() {
     const error = errorOf(stream);
     if (error && error !== true) return report(error);
-    const isCutShort =
-      (reads && !isRead && hasReadSide(stream) && !!stream.pause && !hasEnded(stream, true)) ||
-      (writes && !isWritten && !hasFinished(stream, true));
-    return isCutShort ? report(streamError('ERR_STREAM_PREMATURE_CLOSE')) : report();
+    const lacksEnd = owed.has('end') && !!stream.pause && !hasEnded(stream, true);
+    const lacksFinish = owed.has('finish') && !hasFinished(stream, true);
+    return lacksEnd || lacksFinish ? report(streamError('ERR_STREAM_PREMATURE_CLOSE')) : report();
   }
 
-  /** @type {[string, Streams.Done][]} */
-  const listeners = [
-    ['end', onEnd],
-    ['finish', onFinish],
-    ['close', onClose],
-  ];
-  if (options.error !== false) listeners.push(['error', report]);
-  if (!awaitsClose && typeof stream.aborted === 'boolean') listeners.push(['aborted', onClose]);
-  if (!awaitsClose && status.isRequest(stream)) listeners.push(['abort', onClose]);
-  if (writes && !output && !stream.setHeader) {
-    const onOldEnd = () => stream.writable || onFinish();
-    listeners.unshift(['end', onOldEnd], ['close', onOldEnd]);
+  /** @param {string} event */
+  function pay(event) {
+    owed.delete(event);
+    if (owed.size === 0 || (stream.destroyed && owed.size === 1 && owed.has('close'))) report();
   }
-  for (const [event, listener] of listeners) stream.on(event, listener);
 
-  if (side ? input?.closed || output?.closed : stream.closed === true) process.nextTick(onClose);
-  else if (input?.errorEmitted || output?.errorEmitted) {
-    if (!awaitsClose) process.nextTick(onClose);
-  } else if (
-    (!reads &&
-      (!awaitsClose || isReadable(stream)) &&
-      (isWritten || isWritable(stream) === false) &&
-      !output?.pendingcb) ||
-    (!writes && (!awaitsClose || isWritable(stream)) && (isRead || isReadable(stream) === false)) ||
-    (input && stream.req && stream.aborted)
-  ) {
-    process.nextTick(onClose);
-  }
-  return () => listeners.forEach(([event, listener]) => stream.removeListener(event, listener));
+  /** Streams older than `Writable` have no `finish`, and only stop being writable. */
+  const payIfOld = () => !output && !stream.setHeader && !stream.writable && owed.delete('finish');
+
+  /** @type {Record<string, Streams.Done>} */
+  const listeners = {
+    end: () => (payIfOld(), pay('end')),
+    finish: () => pay('finish'),
+    close: () => (payIfOld(), conclude()),
+  };
+  if (options.error !== false) listeners.error = report;
+  if (!owed.has('close') && typeof stream.aborted === 'boolean') listeners.aborted = conclude;
+  if (!owed.has('close') && status.isRequest(stream)) listeners.abort = conclude;
+  for (const event in listeners) stream.on(event, listeners[event]);
+
+  const isClosed = side ? input?.closed || output?.closed : stream.closed === true;
+  const isBroken = input?.errorEmitted || output?.errorEmitted || stream.destroyed;
+  if (isClosed || owed.size === 0 || (isBroken && !owed.has('close'))) process.nextTick(conclude);
+  return () => Object.keys(listeners).forEach((event) => stream.removeListener(event, listeners[event]));
 }
 
 /** The promise that a web stream settles as it closes. */
