@@ -22,6 +22,8 @@ use crate::control::{generator, promise};
 use crate::fundamental::{boolean, error, function, global, object, symbol};
 
 pub static LIBRARY: Library = Library {
+    promise_then: control::promise::then,
+    species_getter: return_this,
     core,
     globals: &[
         fundamental::GLOBALS,

@@ -342,14 +342,20 @@ impl Vm {
         is_rejected: bool,
     ) -> Completion<()> {
         let how = if is_rejected { Resumption::Throw } else { Resumption::Next };
+        let resume = |frame: &SavedFrame| {
+            self.jobs.is_resuming.set(true);
+            let outcome = frame.resume(self, how, &value);
+            self.jobs.is_resuming.set(false);
+            outcome
+        };
         if let Some(call) = Link::<AsyncCall>::downcast(function.word()) {
-            return call.root().proceed(self, call.frame.resume(self, how, &value));
+            return call.root().proceed(self, resume(&call.frame));
         }
         let generator = function.payload::<AsyncGenerator>().expect("nothing else awaits");
         if generator.state.get() == State::Returning {
             generator.answer(self, if is_rejected { Err(value) } else { Ok(value) }, State::Finished)?;
         } else {
-            generator.proceed(self, function, generator.frame.resume(self, how, &value))?;
+            generator.proceed(self, function, resume(&generator.frame))?;
         }
         generator.serve(self, function)
     }

@@ -2,7 +2,7 @@
 
 use pancake_parser::ast::{FunctionKind, Member};
 
-use crate::heap::{CellKind, Link, ObjectCell, flag};
+use crate::heap::{CellKind, Link, ObjectCell, Raw, flag};
 use crate::object::lookup::{self, Finding};
 use crate::object::{Accessor, Family, Shape, prototype_word};
 use crate::{
@@ -18,7 +18,7 @@ pub type StepFn = fn(&Vm, this: &Value) -> Completion<Option<Value>>;
 
 pub(crate) enum Captures {
     None,
-    /// The word of a `Handle`.
+    /// The word of a `Handle`, or what [`NativeFunction::holding`] was given.
     Cell(Field),
     Step(StepFn),
 }
@@ -56,6 +56,17 @@ impl NativeFunction {
         ObjectCell::create_with_payload(CellKind::Native, shape, native)
     }
 
+    /// An anonymous function of one argument that keeps a word, with no cell of its own for that.
+    #[inline]
+    pub(crate) fn holding(realm: Link<RealmData>, function: NativeFn, word: Raw) -> Raw {
+        let captures = Captures::Cell(Field::from_raw(word));
+        NativeFunction::create(realm, realm.function_shape(), &JsString::empty(), 1, function, captures).raw()
+    }
+
+    pub(crate) fn held(&self) -> Option<&Field> {
+        if let Captures::Cell(held) = &self.captures { Some(held) } else { None }
+    }
+
     /// The name that it was made with.
     pub fn name(&self) -> JsString {
         self.name.get()
@@ -67,7 +78,7 @@ impl NativeFunction {
     }
 
     pub(crate) fn captures<T: 'static>(&self) -> Option<&T> {
-        if let Captures::Cell(captures) = &self.captures { captures.raw().downcast() } else { None }
+        self.held()?.raw().downcast()
     }
 
     pub fn is_bound(&self) -> bool {

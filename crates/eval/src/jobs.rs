@@ -4,9 +4,11 @@
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
+use crate::heap::Frame;
 use crate::promise::Reaction;
 use crate::{
-    Completion, Event, Field, Object, Trace, Tracer, Value, Vm, WeakField, Work, heap_stats, trace_fields,
+    Completion, Event, Field, Object, Probes, Trace, Tracer, Value, Vm, WeakField, Work, heap_stats,
+    trace_fields,
 };
 
 const QUEUE: &str = "microtask";
@@ -79,6 +81,8 @@ pub(crate) struct Jobs {
     pub context: Field,
     /// What the running reaction will settle or resume, for stack traces.
     pub running: Field,
+    /// Whether that job is running a function on from its `await`.
+    pub is_resuming: Cell<bool>,
     /// The targets of the `WeakRef`s that this turn has made or read.
     kept_alive: RefCell<Vec<Field>>,
     has_made_weak_ref: Cell<bool>,
@@ -90,7 +94,16 @@ pub(crate) struct Jobs {
 trace_fields!(Jobs { queue, context, running, kept_alive, registries });
 
 impl Vm {
+    /// Whether the next thing to run, once this frame has left the stack, would be a job queued now.
     #[inline]
+    pub(crate) fn would_resume_at_once(&self, frame: Frame) -> bool {
+        self.jobs.is_resuming.get()
+            && frame.caller().is_none()
+            && self.jobs.queue.borrow().is_empty()
+            && self.probes() == Probes::Off
+    }
+
+    #[inline(always)]
     pub(crate) fn enqueue(&self, job: Job, cause: &'static str, promise: Option<&Object>) {
         let mut queue = self.jobs.queue.borrow_mut();
         if queue.len() == queue.capacity() {
@@ -98,16 +111,18 @@ impl Vm {
         }
         queue.push_back(job);
         drop(queue);
-        self.observe(|| {
-            let queue = self.jobs.queue.borrow();
-            let work = Work { promise: promise.cloned(), ..queue.back().map(Job::work).unwrap_or_default() };
-            Event::Enqueue {
-                queue: QUEUE,
-                id: self.jobs.dequeued.get() + queue.len() as u64 - 1,
-                cause,
-                work,
-            }
-        });
+        if self.probes() != Probes::Off {
+            self.report_newest_job(cause, promise);
+        }
+    }
+
+    #[cold]
+    fn report_newest_job(&self, cause: &'static str, promise: Option<&Object>) {
+        let queue = self.jobs.queue.borrow();
+        let work = Work { promise: promise.cloned(), ..queue.back().map(Job::work).unwrap_or_default() };
+        let id = self.jobs.dequeued.get() + queue.len() as u64 - 1;
+        drop(queue);
+        self.observe(|| Event::Enqueue { queue: QUEUE, id, cause, work });
     }
 
     pub fn queue_microtask(&self, callback: &Value) {

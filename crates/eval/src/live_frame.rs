@@ -92,12 +92,20 @@ impl ClosureCell {
         String::from_utf16_lossy(self.code.unit().script.string(name))
     }
 
-    fn read(&self, variable: &Variable, held: impl Fn(Holder) -> Option<Raw>) -> Option<NamedValue> {
-        let word = match variable.place {
+    fn outer(&self, holder: Holder) -> Option<Raw> {
+        if let Holder::Capture(index) = holder { Some(self.capture(index)) } else { None }
+    }
+
+    fn word_of(&self, variable: &Variable, held: impl Fn(Holder) -> Option<Raw>) -> Option<Raw> {
+        Some(match variable.place {
             Place::Direct(holder) => held(holder)?,
             Place::Cell { record, index } => RecordCell::checked_field(held(record)?, index as usize)?.raw(),
             Place::Import(index) => self.code.unit().module.link()?.get().import(index).raw(),
-        };
+        })
+    }
+
+    fn read(&self, variable: &Variable, held: impl Fn(Holder) -> Option<Raw>) -> Option<NamedValue> {
+        let word = self.word_of(variable, held)?;
         Some(NamedValue {
             name: self.name_of(variable.name),
             value: visible(word)?,
@@ -124,12 +132,8 @@ impl ObjectCell {
     /// The outer variables that a closure uses, if it was compiled with its statements marked.
     pub fn captured_variables(&self) -> Vec<NamedValue> {
         let Some(closure) = self.as_closure() else { return Vec::new() };
-        let held = |holder| match holder {
-            Holder::Capture(index) => Some(closure.capture(index)),
-            Holder::Slot(_) => None,
-        };
         let variables = closure.code.function().variables.iter().filter(|it| !it.points.is_empty());
-        variables.filter_map(|variable| closure.read(variable, held)).collect()
+        variables.filter_map(|variable| closure.read(variable, |it| closure.outer(it))).collect()
     }
 
     /// Where a function's source starts. `None` for a native one.
@@ -155,9 +159,18 @@ impl ObjectCell {
         self.shape().len() as usize
     }
 
-    /// Changes when the first properties or elements of a plain object or a dense array do.
+    /// Changes when a closure's captures, or the first properties or elements of a plain object or a dense array do.
     pub fn fingerprint(&self) -> Option<u64> {
         const LOOKED_AT: usize = 32;
+        let mut hasher = FxHasher::default();
+        // A freed cell's address may come back as another value.
+        heap_stats().collections.hash(&mut hasher);
+        if let Some(closure) = self.as_closure() {
+            let variables = closure.code.function().variables.iter().filter(|it| is_captured(it));
+            variables
+                .for_each(|variable| closure.word_of(variable, |it| closure.outer(it)).hash(&mut hasher));
+            return Some(hasher.finish());
+        }
         let is_plain = matches!(self.header.kind, CellKind::Ordinary | CellKind::Array);
         if !is_plain
             || self.named_key_count() > LOOKED_AT
@@ -165,11 +178,9 @@ impl ObjectCell {
         {
             return None;
         }
-        let mut hasher = FxHasher::default();
         self.shape().for_each(|key, slot, _| (key, self.slot(slot).raw()).hash(&mut hasher));
         self.dense().iter().take(LOOKED_AT).for_each(|element| element.raw().hash(&mut hasher));
-        // A freed cell's address may come back as another value.
-        (self.dense().len(), heap_stats().collections).hash(&mut hasher);
+        self.dense().len().hash(&mut hasher);
         Some(hasher.finish())
     }
 

@@ -9,7 +9,8 @@ use crate::heap::{CellKind, Link, ObjectCell, Raw};
 use crate::jobs::Job;
 use crate::object::{Family, Shape};
 use crate::{
-    Call, Completion, Core, Event, Field, Handle, Object, Payload, Value, Vm, Word, Work, key, trace_fields,
+    Assumptions, Call, Completion, Core, Event, Field, Handle, NativeFunction, Object, Payload, RealmData,
+    Value, Vm, WellKnown, Word, Work, key, trace_fields,
 };
 
 pub enum PromiseState {
@@ -82,17 +83,11 @@ impl Promise {
     /// The suspended function or the promise that this one's outcome goes on to, if there is just one.
     pub(crate) fn sole_follower(&self) -> Option<Raw> {
         let Waiting::One(reaction) = &*self.waiting.borrow() else { return None };
-        let resolved_by = |handler: &Field| {
-            handler
-                .raw()
-                .as_object()?
-                .as_native()?
-                .captures::<Unresolved>()?
-                .0
-                .get()
-                .map(|promise| promise.word())
-        };
-        resolved_by(&reaction.on_rejected).or(Some(reaction.target.raw()))
+        let resolved_by =
+            |reject: &Field| Some(partner_of(reject.raw().as_object()?)?.as_native()?.held()?.raw());
+        resolved_by(&reaction.on_rejected)
+            .filter(|promise| promise.is_object())
+            .or(Some(reaction.target.raw()))
     }
 
     fn of(object: &Object) -> &Promise {
@@ -104,7 +99,7 @@ pub(crate) struct Reaction {
     /// A function, `undefined`, or `EMPTY` if the target is a suspended function.
     on_fulfilled: Field,
     on_rejected: Field,
-    /// That function, or the word of a [`Capability`], or `undefined`.
+    /// That function, or the word of a [`Capability`], or a number for the handler, or `undefined`.
     pub target: Field,
     pub context: Field,
 }
@@ -193,20 +188,27 @@ impl Capability {
     }
 }
 
-/// What a pair of resolving functions shares: the promise, until one of them is called.
-struct Unresolved(Field<Option<Object>>);
+/// A resolve function holds its promise, until it or its reject function, which holds it, is called.
+fn take_unresolved(resolve: &ObjectCell) -> Option<Object> {
+    let held = resolve.as_native()?.held()?;
+    let promise = held.raw().as_object()?.handle();
+    held.set_raw(Raw::UNDEFINED);
+    Some(promise)
+}
 
-trace_fields!(Unresolved { 0 });
+fn partner_of(reject: &ObjectCell) -> Option<&ObjectCell> {
+    reject.as_native().filter(|_| reject.is_native(reject_function))?.held()?.raw().as_object()
+}
 
 fn resolve_function(vm: &Vm, call: Call) -> Completion<Value> {
-    if let Some(promise) = call.captures::<Unresolved>().0.replace(&None) {
+    if let Some(promise) = take_unresolved(call.callee()) {
         vm.resolve_promise(&promise, call.arg(0))?;
     }
     Ok(Value::UNDEFINED)
 }
 
 fn reject_function(vm: &Vm, call: Call) -> Completion<Value> {
-    if let Some(promise) = call.captures::<Unresolved>().0.replace(&None) {
+    if let Some(promise) = partner_of(call.callee()).and_then(take_unresolved) {
         vm.reject_promise(&promise, call.arg(0));
     }
     Ok(Value::UNDEFINED)
@@ -222,7 +224,39 @@ fn capability_executor(vm: &Vm, call: Call) -> Completion<Value> {
     Ok(Value::UNDEFINED)
 }
 
+impl Link<RealmData> {
+    /// The payload of a promise of this realm whose `constructor`, species and `then` are as they
+    /// were made, so that nobody can tell whether they are looked up.
+    #[inline(always)]
+    pub(crate) fn as_plain_promise<'a>(self, word: Raw) -> Option<&'a Promise> {
+        let object = word.as_object().filter(|object| object.shape().raw() == self.promise_shape.raw())?;
+        let examine = |assume: &Assumptions| {
+            let [class, prototype] =
+                [Core::Promise, Core::PromisePrototype].map(|core| self.core(core).handle());
+            assume.has_value(&prototype, key!("constructor"), &class)
+                && assume.has_method(&prototype, key!("then"), self.vm().library.promise_then)
+                && assume.has_getter(&class, WellKnown::Species.key(), self.vm().library.species_getter)
+        };
+        object.payload().filter(|_| self.plain_promises.hold(examine))
+    }
+
+    /// What `await` would give a turn later, if that is known now.
+    #[inline]
+    pub(crate) fn awaited_value(self, word: Raw) -> Option<Raw> {
+        if !word.is_object() {
+            return Some(word);
+        }
+        self.as_plain_promise(word).filter(|it| it.status.get() == Status::Fulfilled).map(|it| it.value.raw())
+    }
+}
+
 impl Vm {
+    /// Whether it is a promise of the current realm on which `then` would do only what the spec says.
+    #[inline]
+    pub fn is_plain_promise(&self, value: &Value) -> bool {
+        self.current_realm().as_plain_promise(value.word()).is_some()
+    }
+
     /// A pending promise of the current realm.
     pub fn new_promise(&self) -> Object {
         let realm = self.current_realm();
@@ -253,9 +287,9 @@ impl Vm {
 
     /// <https://tc39.es/ecma262/#sec-createresolvingfunctions>
     pub fn resolving_functions(&self, promise: &Object) -> (Value, Value) {
-        let shared = Handle::new(Unresolved(Field::new(&Some(promise.clone()))));
-        let function = |body| self.new_closure(key!(""), 1, body, &shared).into();
-        (function(resolve_function), function(reject_function))
+        let realm = self.current_realm();
+        let resolve = NativeFunction::holding(realm, resolve_function, promise.word());
+        (resolve.root(), NativeFunction::holding(realm, reject_function, resolve).root())
     }
 
     /// What a resolve function does on its first call. Only a stop makes it fail.
@@ -307,12 +341,14 @@ impl Vm {
         }
     }
 
+    #[inline(always)]
     fn enqueue_reaction(&self, reaction: Reaction, object: &Object, settled: &Promise) {
         let is_rejected = settled.status.get() == Status::Rejected;
         let cause = if is_rejected { "a promise was rejected" } else { "a promise was fulfilled" };
         self.enqueue(Job::React { reaction, value: settled.value.clone(), is_rejected }, cause, Some(object));
     }
 
+    #[inline(always)]
     fn add_reaction(&self, object: &Object, reaction: Reaction) {
         let promise = Promise::of(object);
         if !promise.is_handled.replace(true) && promise.status.get() == Status::Rejected {
@@ -354,6 +390,18 @@ impl Vm {
         );
     }
 
+    /// As `perform_then`, for handlers that many promises share: each also gets the number.
+    pub fn perform_numbered_then(
+        &self,
+        promise: &Object,
+        [on_fulfilled, on_rejected]: &[Value; 2],
+        number: u32,
+    ) {
+        let (on_fulfilled, on_rejected) = (Field::new(on_fulfilled), Field::new(on_rejected));
+        let (target, context) = (Field::from_raw(Raw::unsigned(number)), self.jobs.context.clone());
+        self.add_reaction(promise, Reaction { on_fulfilled, on_rejected, target, context });
+    }
+
     /// <https://tc39.es/ecma262/#sec-promise-resolve>
     pub fn promise_resolve(&self, constructor: &Value, value: &Value) -> Completion<Object> {
         if let Some(promise) = value.as_object().filter(|object| object.payload::<Promise>().is_some())
@@ -374,7 +422,9 @@ impl Vm {
             target: Field::new(function),
             context: self.jobs.context.clone(),
         };
-        if value.is_object() {
+        if let Some(promise) = value.as_object().filter(|_| self.is_plain_promise(value)) {
+            self.add_reaction(promise, reaction());
+        } else if value.is_object() {
             let promise = self.promise_resolve(self.core(Core::Promise).as_value(), value)?;
             self.add_reaction(&promise, reaction());
         } else {
@@ -388,12 +438,16 @@ impl Vm {
     }
 
     /// <https://tc39.es/ecma262/#sec-newpromisereactionjob>
+    #[inline]
     pub(crate) fn react(&self, reaction: &Reaction, value: Value, is_rejected: bool) -> Completion<()> {
         let target = reaction.target.get();
         if reaction.on_fulfilled.raw() == Raw::EMPTY {
             return self.resume_awaiting(&target, value, is_rejected);
         }
         let handler = if is_rejected { reaction.on_rejected.get() } else { reaction.on_fulfilled.get() };
+        if target.word().is_number() {
+            return self.call_with(&handler, &Value::UNDEFINED, [&value, &target]).map(drop);
+        }
         let result = (!target.is_undefined()).then_some(Capability(target));
         match (result, handler.is_undefined()) {
             (Some(result), true) if is_rejected => result.reject(self, &value),
@@ -408,6 +462,16 @@ impl Vm {
 
     /// <https://tc39.es/ecma262/#sec-newpromiseresolvethenablejob>
     pub(crate) fn adopt(&self, promise: &Object, thenable: &Value, then: &Value) -> Completion<()> {
+        let is_usual = then.as_object().is_some_and(|then| then.is_native(self.library.promise_then));
+        if let Some(followed) = thenable.as_object().filter(|_| is_usual && self.is_plain_promise(thenable)) {
+            self.perform_then(
+                followed,
+                &Value::UNDEFINED,
+                &Value::UNDEFINED,
+                Some(&Capability(promise.into())),
+            );
+            return Ok(());
+        }
         let (resolve, reject) = self.resolving_functions(promise);
         if let Err(reason) = self.attempt(self.call_with(then, thenable, [&resolve, &reject]))? {
             self.call_with(&reject, &Value::UNDEFINED, [&reason])?;

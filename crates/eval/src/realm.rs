@@ -15,6 +15,9 @@ use crate::{
 
 /// The standard library, as far as the evaluator needs to know it.
 pub struct Library {
+    /// `Promise.prototype.then`, and the getter of every `Symbol.species`.
+    pub promise_then: crate::NativeFn,
+    pub species_getter: crate::NativeFn,
     pub core: fn(Core) -> &'static Intrinsic,
     /// The properties of every global object.
     pub globals: &'static [&'static [Member]],
@@ -111,6 +114,7 @@ pub struct RealmData {
     pub(crate) strict_arguments_shape: KnownShape,
     pub(crate) sloppy_arguments_shape: KnownShape,
     pub(crate) array_iteration: Cell<ArrayIteration>,
+    pub(crate) plain_promises: crate::Assumptions,
 }
 
 impl Trace for RealmData {
@@ -154,6 +158,7 @@ impl RealmData {
             strict_arguments_shape: KnownShape::default(),
             sloppy_arguments_shape: KnownShape::default(),
             array_iteration: Cell::default(),
+            plain_promises: Default::default(),
         });
         let shape = Shape::dictionary(Link::of(&realm).core(Core::ObjectPrototype).raw(), Family::Plain, 1);
         let global = ObjectCell::create(CellKind::Ordinary, shape).handle();

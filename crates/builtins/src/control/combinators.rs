@@ -6,7 +6,6 @@ use pancake_eval::{
     Call, Completion, Core, Field, Handle, Key, Member, NativeFn, Value, Vm, charge, key, trace_fields,
 };
 
-use super::promise::subscribe;
 use crate::fundamental::error::new_aggregate_error;
 
 pub(super) const METHODS: &[Member] = &[
@@ -37,6 +36,16 @@ struct Gathering {
 trace_fields!(Gathering { resolve, reject, outcomes });
 
 impl Gathering {
+    /// Gives the index for one more outcome.
+    fn make_room(&self, vm: &Vm) -> Completion<usize> {
+        let index = self.outcomes.borrow().len();
+        vm.check_list_length(index)?;
+        self.outcomes.borrow_mut().push(Field::default());
+        charge(size_of::<Field>());
+        self.remaining.set(self.remaining.get() + 1);
+        Ok(index)
+    }
+
     /// Counts one off, and after the last gives what the combined promise is to settle with.
     fn count_down(&self, vm: &Vm) -> Completion<Option<Value>> {
         self.remaining.set(self.remaining.get() - 1);
@@ -54,6 +63,8 @@ impl Gathering {
 /// What the handlers for one input share.
 struct Input {
     gathering: Field<Handle<Gathering>>,
+    /// Whether they serve many inputs, whose indices come as a second argument.
+    is_shared: bool,
     /// `None` once a handler has been called.
     index: Cell<Option<usize>>,
 }
@@ -81,14 +92,19 @@ fn gather(vm: &Vm, class: &Value, inputs: &Value, gathering: &Handle<Gathering>)
     vm.require_callable(&to_promise)?;
     // The resolving functions of another class may throw, and `then` has to report that.
     let is_own_class = class.as_object() == Some(&vm.core(Core::Promise));
+    let is_usual =
+        is_own_class && to_promise.as_object().is_some_and(|it| it.is_native(super::promise::resolve));
+    let shared = handlers(vm, gathering, None);
     vm.iterate(inputs, |input| {
-        let promise = vm.call_with(&to_promise, class, [&input])?;
-        let handlers = handlers_for_next(vm, gathering)?;
-        if is_own_class {
-            subscribe(vm, &promise, &handlers)
-        } else {
-            vm.call_method(&promise, key!("then"), &handlers).map(drop)
+        let is_plain = is_usual && vm.is_plain_promise(&input);
+        let promise = if is_plain { input } else { vm.call_with(&to_promise, class, [&input])? };
+        let index = gathering.make_room(vm)?;
+        match promise.as_object().filter(|_| is_plain || (is_own_class && vm.is_plain_promise(&promise))) {
+            // No program sees these handlers, so all inputs can share them.
+            Some(promise) => vm.perform_numbered_then(promise, &shared, index as u32),
+            None => drop(vm.call_method(&promise, key!("then"), &handlers(vm, gathering, Some(index)))?),
         }
+        Ok(())
     })?;
     match gathering.count_down(vm)? {
         Some(error) if gathering.combinator == Combinator::Any => Err(vm.throw(error)),
@@ -97,17 +113,16 @@ fn gather(vm: &Vm, class: &Value, inputs: &Value, gathering: &Handle<Gathering>)
     }
 }
 
-/// Makes room for one more outcome, and gives the arguments for that input's `then`.
-fn handlers_for_next(vm: &Vm, gathering: &Handle<Gathering>) -> Completion<[Value; 2]> {
-    let index = gathering.outcomes.borrow().len();
-    vm.check_list_length(index)?;
-    gathering.outcomes.borrow_mut().push(Field::default());
-    charge(size_of::<Field>());
-    gathering.remaining.set(gathering.remaining.get() + 1);
-    let input = Handle::new(Input { gathering: Field::new(gathering), index: Cell::new(Some(index)) });
+/// The arguments for the `then` of one input, or with no index, of any input that has a number.
+fn handlers(vm: &Vm, gathering: &Handle<Gathering>, index: Option<usize>) -> [Value; 2] {
+    let input = Handle::new(Input {
+        gathering: Field::new(gathering),
+        is_shared: index.is_none(),
+        index: Cell::new(index),
+    });
     let handler = |body: NativeFn| Value::from(vm.new_closure(key!(""), 1, body, &input));
     let as_it_is: NativeFn = |vm, call| record(vm, call, call.arg(0));
-    Ok(match gathering.combinator {
+    match gathering.combinator {
         Combinator::All => [handler(as_it_is), gathering.reject.get()],
         Combinator::AllSettled => [
             handler(|vm, call| record_with_status(vm, call, key!("fulfilled"), key!("value"))),
@@ -115,12 +130,17 @@ fn handlers_for_next(vm: &Vm, gathering: &Handle<Gathering>) -> Completion<[Valu
         ],
         Combinator::Any => [gathering.resolve.get(), handler(as_it_is)],
         Combinator::Race => [gathering.resolve.get(), gathering.reject.get()],
-    })
+    }
 }
 
 fn record(vm: &Vm, call: Call, outcome: &Value) -> Completion<Value> {
     let input = call.captures::<Input>();
-    let Some(index) = input.index.take() else { return Ok(Value::UNDEFINED) };
+    let index = if input.is_shared {
+        call.arg(1).as_number().map(|index| index as usize)
+    } else {
+        input.index.take()
+    };
+    let Some(index) = index else { return Ok(Value::UNDEFINED) };
     let gathering = input.gathering.get();
     gathering.outcomes.borrow()[index].set(outcome);
     let Some(result) = gathering.count_down(vm)? else { return Ok(Value::UNDEFINED) };

@@ -1,7 +1,7 @@
 //! <https://tc39.es/ecma262/#sec-promise-objects>. The evaluator has the states and the jobs.
 
 use pancake_eval::{
-    Call, Completion, Core, Field, Handle, Intrinsic, Member, NativeFn, Object, Promise, Value, Vm, key,
+    Call, Completion, Field, Handle, Intrinsic, Member, NativeFn, Object, Promise, Value, Vm, key,
     trace_fields,
 };
 
@@ -47,7 +47,7 @@ fn construct(vm: &Vm, call: Call) -> Completion<Value> {
     Ok(promise.into())
 }
 
-fn resolve(vm: &Vm, call: Call) -> Completion<Value> {
+pub(super) fn resolve(vm: &Vm, call: Call) -> Completion<Value> {
     crate::fundamental::require_object(vm, call.this(), "PromiseResolve")?;
     vm.promise_resolve(call.this(), call.arg(0)).map(Value::from)
 }
@@ -85,38 +85,15 @@ fn as_promise(value: &Value) -> Option<&Object> {
     value.as_object().filter(|object| object.payload::<Promise>().is_some())
 }
 
-/// Whether its species is this realm's `Promise`, and no JavaScript would run to find that out.
-fn is_plain(vm: &Vm, promise: &Object) -> bool {
-    let class = vm.core(Core::Promise);
-    promise.peek(key!("constructor")).is_some_and(|found| found.as_object() == Some(&class))
-        && crate::has_default_species(&class)
-}
-
-fn then(vm: &Vm, call: Call) -> Completion<Value> {
+pub(crate) fn then(vm: &Vm, call: Call) -> Completion<Value> {
     let promise = as_promise(call.this()).ok_or_else(|| vm.incompatible_receiver(call, "Promise"))?;
-    let result = if is_plain(vm, promise) {
+    let result = if vm.is_plain_promise(call.this()) {
         vm.new_own_capability()
     } else {
         vm.new_capability(vm.species_constructor(promise, &PROMISE)?.as_value())?
     };
     vm.perform_then(promise, call.arg(0), call.arg(1), Some(&result));
     Ok(result.promise().into())
-}
-
-/// Invokes `then` with handlers that never throw, and makes no promise for its result if it can.
-pub(super) fn subscribe(
-    vm: &Vm,
-    thenable: &Value,
-    [on_fulfilled, on_rejected]: &[Value; 2],
-) -> Completion<()> {
-    let method = vm.get_from_value(thenable, key!("then"))?;
-    match as_promise(thenable).zip(method.as_object()) {
-        Some((promise, method)) if method.is_native(then) && is_plain(vm, promise) => {
-            vm.perform_then(promise, on_fulfilled, on_rejected, None);
-            Ok(())
-        }
-        _ => vm.call_with(&method, thenable, [on_fulfilled, on_rejected]).map(drop),
-    }
 }
 
 fn catch(vm: &Vm, call: Call) -> Completion<Value> {

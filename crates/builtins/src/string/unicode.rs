@@ -37,22 +37,29 @@ fn ascii(string: &JsString) -> Option<&[u8]> {
 fn change_case(
     vm: &Vm,
     string: JsString,
-    of_ascii: impl Fn(&[u8]) -> Vec<u8>,
+    of_latin1: impl Fn(u8) -> u8,
     of_text: fn(&str) -> String,
 ) -> Completion<Value> {
-    match ascii(&string).map(|bytes| (bytes, of_ascii(bytes))) {
-        Some((bytes, changed)) if bytes == changed => Ok(string.into()),
-        Some((_, changed)) => Ok(JsString::from_units(Units::Latin1(&changed)).into()),
-        None => map_text(vm, &string, of_text),
+    let Units::Latin1(bytes) = string.units() else { return map_text(vm, &string, of_text) };
+    // In upper case, `µ`, `ß` and `ÿ` are no single Latin-1 letters.
+    if !bytes.is_ascii() && memchr::memchr3(0xB5, 0xDF, 0xFF, bytes).is_some() {
+        return map_text(vm, &string, of_text);
     }
+    if bytes.iter().all(|&byte| of_latin1(byte) == byte) {
+        return Ok(string.into());
+    }
+    Ok(JsString::from_units(Units::Latin1(&bytes.iter().map(|&byte| of_latin1(byte)).collect::<Vec<_>>()))
+        .into())
 }
 
 pub(crate) fn lower_case(vm: &Vm, string: JsString) -> Completion<Value> {
-    change_case(vm, string, <[u8]>::to_ascii_lowercase, str::to_lowercase)
+    let lower = |byte: u8| byte + 32 * u8::from(matches!(byte, b'A'..=b'Z' | 0xC0..=0xD6 | 0xD8..=0xDE));
+    change_case(vm, string, lower, str::to_lowercase)
 }
 
 pub(crate) fn upper_case(vm: &Vm, string: JsString) -> Completion<Value> {
-    change_case(vm, string, <[u8]>::to_ascii_uppercase, str::to_uppercase)
+    let upper = |byte: u8| byte - 32 * u8::from(matches!(byte, b'a'..=b'z' | 0xE0..=0xF6 | 0xF8..=0xFE));
+    change_case(vm, string, upper, str::to_uppercase)
 }
 
 fn is_well_formed(vm: &Vm, call: Call) -> Completion<Value> {

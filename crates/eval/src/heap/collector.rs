@@ -247,9 +247,14 @@ impl Tracer {
 
     #[inline(always)]
     pub(crate) fn mark(&mut self, word: Raw) {
-        if let Some(header) = word.header() {
-            self.mark_cell(header);
-        }
+        // Looking at its mark now would wait for memory. `drain` fetches ahead.
+        self.work.extend(word.header().map(std::ptr::from_ref));
+    }
+
+    /// As `mark`, for a cell that many others share, and that is therefore at hand.
+    #[inline(always)]
+    pub(crate) fn mark_shared(&mut self, word: Raw) {
+        word.header().inspect(|header| self.mark_cell(header));
     }
 
     #[inline(always)]
@@ -280,7 +285,19 @@ impl Tracer {
     }
 
     fn drain(&mut self) {
-        while let Some(header) = self.work.pop() {
+        /// How many cells are being fetched from memory while one is visited.
+        const AHEAD: usize = 8;
+        let (mut coming, mut count) = ([std::ptr::null::<Header>(); AHEAD], 0);
+        for place in (0..AHEAD).cycle() {
+            let newest = self.work.pop().inspect(|&header| prefetch(header));
+            if newest.is_none() && count == 0 {
+                return;
+            }
+            let header = std::mem::replace(&mut coming[place], newest.unwrap_or_default());
+            count = count + usize::from(newest.is_some()) - usize::from(!header.is_null());
+            if header.is_null() {
+                continue;
+            }
             // SAFETY: nothing is swept until marking is over.
             let header = unsafe { &*header };
             let before = header.mark.replace(self.epoch);
@@ -295,5 +312,17 @@ impl Tracer {
             header.keep();
             header.trace(self);
         }
+    }
+}
+
+#[inline(always)]
+fn prefetch(_header: *const Header) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has the instruction, and it reads nothing.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // The crate's own header comes first, and may be in the line before.
+        _mm_prefetch::<_MM_HINT_T0>(_header.cast::<i8>().wrapping_sub(super::cell::OVERHEAD));
+        _mm_prefetch::<_MM_HINT_T0>(_header.cast::<i8>().wrapping_add(40));
     }
 }

@@ -207,6 +207,6 @@ impl<T> PartialEq for Link<T> {
 impl<T> Trace for Link<T> {
     #[inline(always)]
     fn trace(&self, tracer: &mut Tracer) {
-        tracer.mark(self.0);
+        tracer.mark_shared(self.0);
     }
 }

@@ -389,6 +389,12 @@ pub(crate) struct KnownShape(Field<Option<Handle<Shape>>>);
 crate::trace_fields!(KnownShape { 0 });
 
 impl KnownShape {
+    /// No shape has this word until it has been made.
+    #[inline(always)]
+    pub fn raw(&self) -> Raw {
+        self.0.raw()
+    }
+
     #[inline(always)]
     pub fn get_or(&self, create: impl FnOnce() -> Link<Shape>) -> Link<Shape> {
         self.0.link().unwrap_or_else(|| self.fill(create))

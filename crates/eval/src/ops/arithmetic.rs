@@ -35,6 +35,23 @@ pub(crate) fn on_bits(operator: BinaryOperator, a: i32, b: i32) -> i64 {
     }
 }
 
+/// Most BigInts are hashes and ids, for which the machine's own arithmetic will do.
+#[inline]
+fn on_small_big_ints(operator: BinaryOperator, a: i128, b: i128) -> Option<i128> {
+    match operator {
+        BinaryOperator::Add => a.checked_add(b),
+        BinaryOperator::Subtract => a.checked_sub(b),
+        BinaryOperator::Multiply => a.checked_mul(b),
+        BinaryOperator::Divide => a.checked_div(b),
+        BinaryOperator::Remainder => a.checked_rem(b),
+        BinaryOperator::BitAnd => Some(a & b),
+        BinaryOperator::BitOr => Some(a | b),
+        BinaryOperator::BitXor => Some(a ^ b),
+        BinaryOperator::ShiftRight => a.checked_shr(b.try_into().ok()?),
+        _ => None,
+    }
+}
+
 impl Vm {
     /// Any binary operator.
     pub(crate) fn binary(&self, operator: BinaryOperator, left: &Value, right: &Value) -> Completion<Value> {
@@ -66,6 +83,9 @@ impl Vm {
     }
 
     fn add(&self, left: &Value, right: &Value) -> Completion<Value> {
+        if left.as_big_int().is_some() && right.as_big_int().is_some() {
+            return self.arithmetic(BinaryOperator::Add, left, right);
+        }
         let (left, right) =
             (self.to_primitive(left, Hint::Default)?, self.to_primitive(right, Hint::Default)?);
         if left.as_string().is_some() || right.as_string().is_some() {
@@ -75,6 +95,12 @@ impl Vm {
     }
 
     fn arithmetic(&self, operator: BinaryOperator, left: &Value, right: &Value) -> Completion<Value> {
+        if let Some((a, b)) = left.as_big_int().zip(right.as_big_int())
+            && let Some(result) =
+                a.to_i128().zip(b.to_i128()).and_then(|(a, b)| on_small_big_ints(operator, a, b))
+        {
+            return Ok(BigInt::from(result).into());
+        }
         let (left, right) = (self.to_numeric(left)?, self.to_numeric(right)?);
         if let (Some(a), Some(b)) = (left.as_number(), right.as_number()) {
             return Ok(on_numbers(operator, a, b).into());

@@ -140,6 +140,24 @@ impl Vm {
         wants: impl Fn(&Key) -> bool,
         mut visit: impl FnMut(&Key, Value) -> Completion<()>,
     ) -> Completion<()> {
+        let shape = object.shape().root();
+        let is_record = shape.is_plain_data() && object.dense().is_empty() && object.sparse().is_none();
+        if let Some(keys) =
+            shape.enumerable_keys().filter(|_| is_record && object.kind() == CellKind::Ordinary)
+        {
+            for (slot, key) in
+                (0..).zip(keys).map(|(slot, key)| (slot, key.get())).filter(|(_, key)| wants(key))
+            {
+                // A visit can run JavaScript, which can change the object.
+                if object.shape().raw() == shape.word() {
+                    visit(&key, object.slot(slot).get())?;
+                } else if self.get_own_property(object, &key)?.is_some_and(|it| it.attributes.is_enumerable())
+                {
+                    visit(&key, self.get(object, &key)?)?;
+                }
+            }
+            return Ok(());
+        }
         for key in self.own_keys(object)?.iter().filter(|key| wants(key)) {
             let stored = object.find_own(key.word()).filter(|_| object.exotic().is_none());
             match stored {

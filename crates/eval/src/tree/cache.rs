@@ -241,6 +241,9 @@ impl Cache {
             if let Some(location) = known.and_then(Finding::value_location) {
                 return Ok(location.of(object).raw());
             }
+            if let Some(Finding::Accessor(location)) = known.filter(|_| object.as_typed_array().is_none()) {
+                return frame.at(self.position).call_getter(location.of(object).raw(), target);
+            }
         } else if target.is_string()
             && let Some(field) =
                 self.older(STRINGS).and_then(Finding::value_location).and_then(Location::as_fixed)

@@ -14,7 +14,7 @@ use crate::heap::{Frame, ObjectCell, Raw};
 use crate::{Completion, Core, Thrown, Value, Word, key};
 
 /// What is called, and how.
-trait Callee: 'static {
+pub(super) trait Callee: 'static {
     /// The function, and `this` or else the new target.
     fn find(&'static self, frame: Frame) -> Completion<(Raw, Raw)>;
 }
@@ -259,6 +259,9 @@ impl Builder {
                     New { call: Call { callee, arguments, site }, prototype },
                     Store
                 ))
+            }
+            (Kind::CallWithThis, _) if let Some(method) = self.private_method(callee, children[1]) => {
+                calling!(method)
             }
             _ => {
                 let callee = Explicit([self.argument(callee), self.argument(children[1])]);

@@ -146,13 +146,47 @@ struct Suspend {
     position: u32,
 }
 
-impl Operation for Suspend {
-    fn run(&'static self, frame: Frame) -> Flow {
-        let word = self.leave.run(frame)?;
+impl Suspend {
+    #[inline(always)]
+    fn keep_place(&self, frame: Frame, word: Raw) -> Raw {
         self.bookmark.set(frame);
         frame.position().set(self.position);
-        Ok(word)
+        word
     }
+}
+
+impl Operation for Suspend {
+    fn run(&'static self, frame: Frame) -> Flow {
+        self.leave.run(frame).map(|word| self.keep_place(frame, word))
+    }
+}
+
+/// An `await`. If its function would be the very next thing to run, it just goes on.
+struct Await {
+    suspend: Suspend,
+    into: Slot,
+    next: Next,
+}
+
+impl Operation for Await {
+    fn run(&'static self, frame: Frame) -> Flow {
+        let word = self.suspend.leave.run(frame)?;
+        match value_at_once(frame) {
+            Some(value) => {
+                frame.slot(self.into.0).set_raw(value);
+                self.next.run(frame)
+            }
+            None => Ok(self.suspend.keep_place(frame, word)),
+        }
+    }
+}
+
+#[inline(never)]
+fn value_at_once(frame: Frame) -> Option<Raw> {
+    frame
+        .vm()
+        .would_resume_at_once(frame)
+        .then(|| frame.closure().code.realm.awaited_value(frame.result().raw()))?
 }
 
 /// Takes the value that a function was resumed with.
@@ -343,11 +377,20 @@ impl Builder {
             Suspension::YieldResult => Raw::YIELD_RESULT,
         };
         let (value, position) = (self.argument(self.children(id)[0]), self.position(id));
+        let (into, may_go_on) = (receive.into, reason == Suspension::Await && receive.mode.is_none());
         let entry = self.as_node(self.before(self.node(receive), [rest]).next);
-        let leave = Leave { word, value };
-        Rest::of(
-            self.resumable(|builder, bookmark| (builder.node(Suspend { leave, bookmark, position }), entry)),
-        )
+        let node = self.resumable(|builder, bookmark| {
+            let suspend = Suspend { leave: Leave { word, value }, bookmark, position };
+            (
+                if may_go_on {
+                    builder.node(Await { suspend, into, next: rest.next })
+                } else {
+                    builder.node(suspend)
+                },
+                entry,
+            )
+        });
+        self.before(node, may_go_on.then_some(rest))
     }
 
     /// A `Sequence`, `If` or `Scope` whose value is used.

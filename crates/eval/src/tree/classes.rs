@@ -5,14 +5,16 @@ use pancake_parser::ast::{Kind, NodeId};
 
 use super::builder::{Builder, after, both, specialize};
 use super::cache::Cache;
+use super::calls::Callee;
 use super::elements::key_for;
 use super::node::{Argument, Node, Operation};
 use super::sink::{Sink, emit};
+use super::variables::{Constant, Local};
 use crate::call::Flow;
 use crate::function::function_name;
 use crate::heap::{Frame, Location, ObjectCell, Raw};
 use crate::object::MAX_SHARED_KEYS;
-use crate::object::lookup::Finding;
+use crate::object::lookup::{self, Finding};
 use crate::{Attributes, Completion, Core, JsString, Key, Object, Symbol, Thrown, Value, Vm, Word, key};
 
 /// <https://tc39.es/ecma262/#sec-runtime-semantics-classdefinitionevaluation>, as far as the prototype.
@@ -161,6 +163,20 @@ impl<T: Operation, N: Operation> Operation for SetPrivate<T, N> {
     }
 }
 
+/// `local.#method`, where the class was evaluated only once.
+pub(super) struct PrivateMethod {
+    check: GetPrivate<Local, Constant>,
+    method: Raw,
+}
+
+impl Callee for PrivateMethod {
+    #[inline(always)]
+    fn find(&'static self, frame: Frame) -> Completion<(Raw, Raw)> {
+        self.check.value(frame)?;
+        Ok((self.method, self.check.object.value(frame)?))
+    }
+}
+
 /// `super.name`, whose cache is for the shape of the base.
 struct GetSuper {
     this: Argument,
@@ -172,9 +188,14 @@ impl Operation for GetSuper {
     fn run(&'static self, frame: Frame) -> Flow {
         let (this, base) = both(&self.this, &self.base, frame)?;
         let key = self.cache.key.get();
-        match base.as_object().and_then(|base| self.cache.try_to_read(frame, base)) {
-            Some(value) => Ok(value),
-            None => get_super(frame.at(self.cache.position), &[this.root(), key.root(), base.root()])
+        let found = |base| (base, self.cache.finding(frame, base, || lookup::for_reading(base, key)));
+        match self.cache.quick_read(base).ok_or_else(|| base.as_object().map(found)) {
+            Ok(value) => Ok(value),
+            Err(Some((base, Finding::Data(location)))) => Ok(location.of(base).raw()),
+            Err(Some((base, Finding::Accessor(location)))) => {
+                frame.at(self.cache.position).call_getter(location.of(base).raw(), this)
+            }
+            Err(_) => get_super(frame.at(self.cache.position), &[this.root(), key.root(), base.root()])
                 .map(Value::into_raw),
         }
     }
@@ -220,6 +241,22 @@ impl Operation for DerivedResult {
 }
 
 impl Builder {
+    /// The callee and `this` of a call, if they are a [`PrivateMethod`].
+    pub fn private_method(&mut self, callee: NodeId, this: NodeId) -> Option<PrivateMethod> {
+        let (Kind::Sequence, &[check, method]) = (self.kind(callee), self.children(callee)) else {
+            return None;
+        };
+        let (Kind::GetPrivate, &[object, brand]) = (self.kind(check), self.children(check)) else {
+            return None;
+        };
+        let slot = self.slot_read_by(object).filter(|&slot| self.slot_read_by(this) == Some(slot))?;
+        let (name, method) = (Constant(self.constant(brand)?), self.constant(method)?);
+        Some(PrivateMethod {
+            check: GetPrivate { object: Local(slot), name, cache: self.cache(Raw::UNDEFINED, check) },
+            method,
+        })
+    }
+
     fn private_access(&mut self, id: NodeId, sink: Sink) -> Node {
         let (kind, children, cache) = (self.kind(id), self.children(id), self.cache(Raw::UNDEFINED, id));
         let (object, name) = (self.operand_before(children[0], &children[1..]), self.operand(children[1]));
@@ -233,7 +270,7 @@ impl Builder {
                     SetPrivate { place, value, is_definition: kind == Kind::DefinePrivate },
                     Then
                 ),
-                None => emit!(self, sink, place, Store, Then),
+                None => emit!(self, sink, place, Store, Then, Branch),
             }
         }))
     }

@@ -221,6 +221,41 @@ impl<const OPERATOR: usize, T: Operation> Operation for Unary<OPERATOR, T> {
     }
 }
 
+/// The unary operators that lowering adds. Their operand nearly always needs no converting.
+struct Conversion {
+    operator: UnaryOperator,
+    operand: Argument,
+    position: u32,
+}
+
+impl Operation for Conversion {
+    #[inline(always)]
+    fn run(&'static self, frame: Frame) -> Flow {
+        let value = self.operand.get(frame)?;
+        let quick = match self.operator {
+            UnaryOperator::ToNumeric => value.is_number().then_some(value),
+            UnaryOperator::ToString => value.is_string().then_some(value),
+            UnaryOperator::ToObject | UnaryOperator::RequireIteratorResult => {
+                value.is_object().then_some(value)
+            }
+            UnaryOperator::Increment => quick_binary(BinaryOperator::Add, value, Raw::int(1)),
+            UnaryOperator::Decrement => quick_binary(BinaryOperator::Subtract, value, Raw::int(1)),
+            _ => None,
+        };
+        quick.map_or_else(|| slow_unary(frame, value, self.operator, self.position), Ok)
+    }
+}
+
+/// An operator with no node of its own.
+struct RareBinary([Argument; 2], BinaryOperator, u32);
+
+impl Operation for RareBinary {
+    fn run(&'static self, frame: Frame) -> Flow {
+        let (a, b) = both(&self.0[0], &self.0[1], frame)?;
+        slow_binary(frame, a, b, self.1, self.2)
+    }
+}
+
 /// Whether the left operand of a logical operator is its result.
 #[inline(always)]
 fn decides(operator: LogicalOperator, value: Raw) -> bool {
@@ -281,9 +316,9 @@ impl Builder {
             unchanged => unchanged,
         };
         let Some(index) = operator::ALL.iter().position(|&known| known == operator) else {
-            return self.general(id, sink, move |_, frame, [a, b]| {
-                slow_binary(frame, a.0, b.0, operator, position).map(Raw::root)
-            });
+            let left = self.operand_before(left, &[right]);
+            let operands = [Argument::node(self.operand_node(left, Sink::Value)), self.argument(right)];
+            return emit!(self, sink, RareBinary(operands, operator, position));
         };
         let (left, right) = (self.operand_before(left, &[right]), self.operand(right));
         let (left, right) = (self.linking_constants(left), self.linking_constants(right));
@@ -344,7 +379,10 @@ impl Builder {
             (UnaryOperator::ToNumber, _) => node!(2),
             (UnaryOperator::Not, _) => node!(3),
             (UnaryOperator::RequireCoercible, _) => node!(4),
-            _ => self.general(id, sink, move |vm, _, [value]| vm.unary(operator, value)),
+            _ => {
+                let operand = self.argument(child);
+                emit!(self, sink, Conversion { operator, operand, position }, Store)
+            }
         }
     }
 

@@ -5,7 +5,7 @@ use pancake_parser::ast::{BinaryOperator, Kind, NodeId, UnaryOperator};
 
 use super::builder::{Builder, both, specialize};
 use super::cache::Cache;
-use super::node::{Node, Operation};
+use super::node::{Argument, Node, Operation};
 use super::operators::slow_binary;
 use super::sink::{Sink, emit};
 use crate::call::Flow;
@@ -61,6 +61,18 @@ impl<P: Predicate, T: Operation, const WANTED: bool> Operation for Test<P, T, WA
     #[inline(always)]
     fn run(&'static self, frame: Frame) -> Flow {
         Ok(Raw::boolean(self.predicate.holds(self.operand.value(frame)?) == WANTED))
+    }
+}
+
+struct TypeOf {
+    operand: Argument,
+    names: [Raw; TYPE_NAMES.len()],
+}
+
+impl Operation for TypeOf {
+    #[inline(always)]
+    fn run(&'static self, frame: Frame) -> Flow {
+        Ok(self.names[self.operand.get(frame)?.type_index()])
     }
 }
 
@@ -131,7 +143,8 @@ impl Builder {
 
     pub fn type_of(&mut self, id: NodeId, sink: Sink) -> Node {
         let names = TYPE_NAMES.map(|name| self.code.keep(Key::from(name).word()));
-        self.general(id, sink, move |_, _, [value]| Ok(names[value.word().type_index()].root()))
+        let operand = self.argument(self.children(id)[0]);
+        emit!(self, sink, TypeOf { operand, names }, Store)
     }
 
     /// The node for a binary operator, if it is one of this module's tests.

@@ -4,10 +4,12 @@
 
 use std::cell::RefCell;
 
-use pancake_eval::{Handle, Object, Promise, Value, Vm, WeakField, WeakTable, heap_stats, trace_fields};
+use pancake_eval::{
+    Handle, Object, Promise, PromiseState, Value, Vm, WeakField, WeakTable, heap_stats, trace_fields,
+};
 use rustc_hash::FxHashMap;
 
-use super::values::{brief, is_module, kind_of, members, preview};
+use super::values::{brief, is_module, is_opaque, kind_of, members, preview};
 use super::{Entry, HeapObject, Shown};
 use crate::names::is_own_function;
 
@@ -15,9 +17,10 @@ use crate::names::is_own_function;
 const MOST_DRAWN: usize = 200;
 const MOST_ENTRIES: usize = 12;
 
-/// Collections are forced so that an object is seen to die when it is dropped, while that is cheap.
-const MOST_FORCED_COLLECTIONS: u32 = 3000;
-const LARGEST_HEAP_COLLECTED: usize = 16 << 20;
+/// Collections are forced so that an object is seen to die when it is dropped. They may visit this
+/// many live bytes at first, and so many more for each look, so that a long run stays linear.
+const FIRST_ALLOWANCE: usize = 200 << 20;
+const ALLOWANCE_PER_LOOK: usize = 8 << 10;
 
 #[derive(Default)]
 struct Weakly {
@@ -46,12 +49,22 @@ pub struct Heap {
     recorded: FxHashMap<u64, Option<(HeapObject, Option<u64>)>>,
     /// Whether some reference to a drawn object has gone since the last collection.
     pub may_have_garbage: bool,
-    forced_collections: u32,
+    allowance: usize,
 }
 
 pub fn refers_to_more(before: &[Entry], after: &[Entry]) -> bool {
     let mut objects = before.iter().filter_map(|entry| entry.value.object);
     objects.any(|id| after.iter().all(|entry| entry.value.object != Some(id)))
+}
+
+/// A number that changes when what is drawn of the object may have, if there is a quick one.
+fn fingerprint(object: &Object, recorded: Option<&HeapObject>) -> Option<u64> {
+    match object.payload::<Promise>().map(Promise::state) {
+        Some(state) => Some(u64::from(matches!(state, PromiseState::Pending))),
+        None => object
+            .fingerprint()
+            .or_else(|| recorded.filter(|it| it.entries.is_empty() && is_opaque(object)).and(Some(0))),
+    }
 }
 
 impl Heap {
@@ -63,7 +76,7 @@ impl Heap {
             draws,
             recorded: FxHashMap::default(),
             may_have_garbage: false,
-            forced_collections: 0,
+            allowance: FIRST_ALLOWANCE,
         }
     }
 
@@ -146,7 +159,7 @@ impl Heap {
         for index in 0.. {
             let Some((id, value)) = self.drawn(index) else { break };
             let Some(object) = value.as_ref().and_then(Value::as_object) else { continue };
-            let fingerprint = object.fingerprint();
+            let fingerprint = fingerprint(object, self.recorded[&id].as_ref().map(|(recorded, _)| recorded));
             if matches!(self.recorded[&id], Some((_, known @ Some(_))) if known == fingerprint) {
                 continue;
             }
@@ -163,10 +176,10 @@ impl Heap {
 
     /// The drawn objects that have been freed. Call it only at a safe point.
     pub fn sweep(&mut self, vm: &Vm) -> Vec<HeapObject> {
-        let is_cheap = self.forced_collections < MOST_FORCED_COLLECTIONS
-            && heap_stats().live_bytes < LARGEST_HEAP_COLLECTED;
-        if std::mem::take(&mut self.may_have_garbage) && is_cheap && !self.recorded.is_empty() {
-            self.forced_collections += 1;
+        self.allowance += ALLOWANCE_PER_LOOK;
+        let left = self.allowance.checked_sub(heap_stats().live_bytes);
+        if let Some(left) = left.filter(|_| self.may_have_garbage && !self.recorded.is_empty()) {
+            (self.allowance, self.may_have_garbage) = (left, false);
             vm.collect_unnoticed();
         }
         let mut drawn = self.weakly.drawn.borrow_mut();

@@ -83,6 +83,8 @@ pub(super) struct Recording {
     last_frame: u64,
     /// The shown frame that has just left the stack at an `await`.
     pub just_suspended: Option<u64>,
+    /// The async function whose end was the last step.
+    pub just_finished: Option<String>,
     pub heap: Heap,
     pub schedule: Schedule,
 }
@@ -106,6 +108,7 @@ impl Recorder {
             stack: Vec::new(),
             last_frame: 0,
             just_suspended: None,
+            just_finished: None,
             schedule: Schedule::default(),
         };
         recording.note(start);
@@ -186,11 +189,19 @@ impl Recording {
 
     /// Records something that is no step.
     pub fn note(&mut self, event: Happening) {
-        self.write(event, None, None);
+        self.note_at(event, None);
+    }
+
+    pub fn note_at(&mut self, event: Happening, at: Option<Position>) {
+        match self.schedule.held_back() {
+            // A position may be needed before the job is over, and so may its file.
+            Some(held) if !matches!(event, Happening::Source { .. }) => held.push((event, at)),
+            _ => self.write(event, at, None),
+        }
     }
 
     pub fn step(&mut self, event: Happening, at: Option<Position>, text: String) {
-        self.schedule.has_said_sleep = false;
+        (self.schedule.has_said_sleep, self.just_finished) = (false, None);
         self.write(event, at, Some(text));
     }
 
@@ -221,7 +232,7 @@ impl Recording {
     }
 
     pub fn is_in_library(&self) -> bool {
-        self.stack.last().map_or(self.schedule.is_running_folded(), |frame| frame.is_in_library)
+        self.stack.last().map_or(!self.schedule.is_running_shown(), |frame| frame.is_in_library)
     }
 
     fn push(&mut self, vm: &Vm, frame: LiveFrame, is_resumed: bool) {
@@ -314,6 +325,9 @@ impl Recording {
             let at = ending.map(|at| self.position(&at)).or_else(|| self.here(vm));
             let text = sentences::pop(&shown.subject, how, value.as_ref());
             self.step(Happening::Pop { name: shown.name, frame: shown.id, how, value }, at, text);
+            let is_async = frame.function().function_info().is_some_and(|it| it.is_async && !it.is_generator);
+            self.just_finished =
+                (is_async && matches!(how, Leaving::Return | Leaving::Throw)).then_some(shown.subject);
         }
     }
 

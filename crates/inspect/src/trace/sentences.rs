@@ -70,6 +70,9 @@ pub fn job(job: &Job) -> String {
 
 /// A cause is an API, or else a phrase.
 fn cause(job: &Job) -> String {
+    if job.cause.ends_with("thenable") {
+        return "resolving one promise with another".into();
+    }
     let is_phrase = job.cause.contains(' ') && !job.cause.starts_with("new ");
     if is_phrase { job.cause.clone() } else { format!("`{}`", job.cause) }
 }
@@ -83,6 +86,9 @@ pub fn wait(kind: WaitKind, waiting: &Job, delay: Option<u32>, repeats: bool) ->
         WaitKind::Timer => format!("{cause} hands {what} to the timers, to wait {delay} ms."),
         WaitKind::Io if repeats => format!("The loop starts to watch {}.", self::cause(waiting)),
         WaitKind::Io => format!("{cause} goes on in the background{then}."),
+        WaitKind::Promise if waiting.callback.is_none() => {
+            format!("Another promise now follows promise #{}.", waiting.promise.unwrap_or(0))
+        }
         WaitKind::Promise => {
             format!("{} waits for promise #{}.", capitalised(&what), waiting.promise.unwrap_or(0))
         }
@@ -99,9 +105,13 @@ pub fn cancel(kind: WaitKind, waiting: &Job) -> String {
     }
 }
 
-pub fn settle(promise: u64, state: &str, value: &Shown) -> String {
+pub fn settle(promise: u64, owner: Option<&str>, state: &str, value: &Shown) -> String {
     let with = if value.kind == "undefined" { String::new() } else { format!(" with {}", code(value)) };
-    format!("Promise #{promise} is {state}{with}.")
+    let whose = owner
+        .filter(|it| it.starts_with('`'))
+        .map(|owner| format!(", the result of {owner},"))
+        .unwrap_or_default();
+    format!("Promise #{promise}{whose} is {state}{with}.")
 }
 
 fn queue_name(queue: &str) -> &'static str {
@@ -119,10 +129,14 @@ pub fn enqueue(queue: &str, ready: &Job, reason: &str, waited: Option<WaitKind>)
     let because = match (waited, ready.promise) {
         (Some(WaitKind::Timer), _) => return format!("The timer comes due, and {what} enters the {place}."),
         (Some(WaitKind::Io), _) if ready.cause.starts_with("a ") && ready.cause != reason => {
-            return format!(
-                "{} is ready for {reason}, so its callback enters the {place}.",
-                capitalised(&ready.cause)
-            );
+            let news = match reason {
+                "connecting" => "An attempt to connect is over",
+                "sending" => "A connection can send again",
+                "receiving" => "Something has arrived on a connection",
+                "a new connection" => "A server has a new connection",
+                _ => "A connection has failed",
+            };
+            return format!("{news}, so a job for it enters the {place}.");
         }
         (Some(WaitKind::Io), _) if ready.callback.is_none() => {
             return format!("{} has finished, so its result enters the {place}.", capitalised(&cause(ready)));

@@ -62,6 +62,9 @@ pub fn brief(vm: &Vm, value: &Value) -> String {
         Type::Number(number) if number == 0.0 && number.is_sign_negative() => "-0".into(),
         Type::BigInt(_) => shortened(&vm.describe(value), LONGEST_STRING) + "n",
         Type::Object(object) if is_module(object) => "(a module)".into(),
+        Type::Object(object) if object.as_native().is_some_and(|it| it.name().is_empty()) => {
+            "(a built-in function)".into()
+        }
         Type::Object(object) if object.is_callable() => function_label(vm, object),
         Type::Object(object) if object.payload::<Proxy>().is_some() => "Proxy".into(),
         Type::Object(object) => {
@@ -97,7 +100,7 @@ pub fn preview(vm: &Vm, value: &Value) -> String {
 }
 
 /// Whether its insides are a library's business: it is a module, or an instance of a library's class.
-fn is_opaque(object: &Object) -> bool {
+pub fn is_opaque(object: &Object) -> bool {
     if kind_of(object.as_value()) != "object" {
         return object.is_callable() && !is_own_function(object.as_value());
     }

@@ -39,13 +39,19 @@ pub(super) struct Schedule {
     /// Whether the running job has been recorded as taken. A folded one is held back, since it
     /// becomes a step if it does anything that is shown.
     is_recorded: bool,
+    held: Vec<(Happening, Option<Position>)>,
     pub has_shown_frame: bool,
     pub has_said_sleep: bool,
 }
 
 impl Schedule {
-    pub fn is_running_folded(&self) -> bool {
-        self.running.as_ref().is_some_and(|running| running.job.folded)
+    pub fn is_running_shown(&self) -> bool {
+        self.running.as_ref().is_some_and(|running| !running.job.folded)
+    }
+
+    /// Where the records of a folded job wait, until its own is written.
+    pub fn held_back(&mut self) -> Option<&mut Vec<(Happening, Option<Position>)>> {
+        (self.running.is_some() && !self.is_recorded).then_some(&mut self.held)
     }
 
     pub fn is_running_callback(&self) -> bool {
@@ -184,9 +190,10 @@ impl Recording {
             _ => return,
         };
         self.reveal_job();
+        let owner = self.just_finished.take();
         let (promise, value, at) = (self.heap.id(object), self.heap.passing(vm, &value), self.here(vm));
         self.look_at_heap(vm);
-        let text = sentences::settle(promise, state, &value);
+        let text = sentences::settle(promise, owner.as_deref(), state, &value);
         self.step(Happening::Settle { promise, state: state.into(), value }, at, text);
     }
 
@@ -235,7 +242,9 @@ impl Recording {
             self.end_job();
         }
         if ready.job.folded {
-            self.note(event);
+            // The program's own call may be what led to it.
+            (ready.at, ready.step) = (self.here(vm), self.top().map(|_| self.steps));
+            self.note_at(event, ready.at);
         } else {
             self.reveal_job();
             ready.at = waited.as_ref().map_or_else(|| self.position_of(vm, work), |waiting| waiting.at);
@@ -255,7 +264,7 @@ impl Recording {
         // What was queued before the recording began has no record to match.
         self.schedule.running = self.schedule.ready.remove(&(queue, id));
         self.schedule.is_recorded = false;
-        if !self.schedule.is_running_folded() {
+        if self.schedule.is_running_shown() {
             self.reveal_job();
         }
     }
@@ -266,13 +275,19 @@ impl Recording {
         if !std::mem::replace(&mut self.schedule.is_recorded, true) {
             let (event, at) = (Happening::Dequeue { queue: (*queue).into(), id: *id }, *at);
             self.step(event, at, sentences::dequeue(queue, job, *step));
+            self.release_held();
         }
+    }
+
+    fn release_held(&mut self) {
+        std::mem::take(&mut self.schedule.held).into_iter().for_each(|(event, at)| self.note_at(event, at));
     }
 
     fn end_job(&mut self) {
         let ended = self.schedule.running.take();
         if let Some(Ready { queue, id, .. }) = ended.as_ref().filter(|_| !self.schedule.is_recorded) {
             self.note(Happening::Dequeue { queue: (*queue).into(), id: *id });
+            self.release_held();
         }
         // Saying it after every microtask would double a trace.
         let was_task = !matches!(ended, Some(Ready { queue: "tick" | "microtask", .. }));

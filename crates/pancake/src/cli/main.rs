@@ -35,9 +35,8 @@ fn main() {
         let _ = StandardOutput.flush();
         report_panic(panic);
     }));
-    // The main thread's stack is too small, and a program cannot choose its size.
-    let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(|| std::process::exit(run()));
-    std::process::exit(thread.map_or_else(|error| fail(error, 1), |thread| thread.join().unwrap_or(101)));
+    // The main thread's stack is too small, and another thread would take longer to start.
+    stacker::grow(STACK_SIZE, || std::process::exit(run()));
 }
 
 /// Writes to standard error, which is all that is left to complain to.

@@ -96,11 +96,6 @@ pub fn is_library(file: &SourceFile) -> bool {
 }
 
 fn text_of(vm: &Vm, path: &str) -> Completion<String> {
-    // DEV-OVERRIDE
-    if let Some(folder) = std::env::var_os("PANCAKE_JS") {
-        let file = std::path::Path::new(&folder).join(format!("{path}.js"));
-        return std::fs::read_to_string(file).map_err(|error| vm.type_error(format!("{path}: {error}")));
-    }
     let row = FILES.iter().find(|&&(other, _)| other == path);
     row.map(|&(_, text)| text.into()).ok_or_else(|| vm.type_error(format!("No such internal file: {path}")))
 }
@@ -165,5 +160,4 @@ macro_rules! lazy {
     };
 }
 
-#[allow(unused_imports)] // DEV-OVERRIDE
 pub(crate) use lazy;
