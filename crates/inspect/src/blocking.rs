@@ -79,7 +79,7 @@ impl BlockingWatch {
 
     fn begin_job(&self, turn: &mut Turn, job: Job) {
         let now = self.end_job(turn);
-        if std::mem::replace(&mut turn.running, Some((now, job))).is_none() {
+        if turn.running.replace((now, job)).is_none() {
             self.shared.began.store(now.as_micros() as u64 + 1, Ordering::Relaxed);
         }
         turn.jobs += 1;

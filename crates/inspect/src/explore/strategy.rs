@@ -82,7 +82,7 @@ impl Plan {
         let mut dice = Dice(mix(self.seed, id));
         // A late timer holds up everything, which undoes more races than it makes.
         if choice.lateness == Lateness::Timer {
-            return if self.seed % 3 == 0 && dice.one_in(4) { dice.magnitude() / 8 + 1 } else { 0 };
+            return if self.seed.is_multiple_of(3) && dice.one_in(4) { dice.magnitude() / 8 + 1 } else { 0 };
         }
         let delay = match self.strategy {
             Strategy::Everywhere { scale } => dice.below(scale + 1),

@@ -251,10 +251,8 @@ impl Recording {
         };
         let is_named = || function.function_name().is_some_and(|name| !name.is_empty());
         let mut open = OpenFrame { shown: None, is_own, is_in_library };
-        if !is_own
-            && !(site.is_some() && !is_accessor() && !function.is_top_level())
-            && !(is_job && is_named())
-        {
+        let is_called_by_own = site.is_some() && !is_accessor() && !function.is_top_level();
+        if !(is_own || is_called_by_own || (is_job && is_named())) {
             return self.stack.push(open);
         }
 
