@@ -21,7 +21,16 @@ process.on('exit', () => fs.rmSync(folder, { recursive: true }));
   const deep = fs.watch(folder, { recursive: true });
   fs.writeFileSync(`${folder}/inner/b`, '');
   for await (const [, name] of on(deep, 'change')) if (name === 'inner/b') break;
+  fs.mkdirSync(`${folder}/inner/x/y`, { recursive: true });
+  for await (const [, name] of on(deep, 'change')) if (name === 'inner/x/y') break;
   deep.close();
+
+  try { fs.watch(folder, { signal: 1 }); } catch (error) { console.log(error.code); }
+  const guarded = new AbortController();
+  guarded.signal.addEventListener('abort', (event) => event.stopImmediatePropagation());
+  const closing = once(fs.watch(folder, { signal: guarded.signal }), 'close');
+  guarded.abort();
+  await closing;
 
   const aborter = new AbortController();
   setImmediate(() => fs.rmSync(`${folder}/a`));

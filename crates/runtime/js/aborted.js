@@ -2,15 +2,15 @@
 // `util.aborted`
 
 const { invalidType } = require('pancake:checks');
+const { onAbort, requireSignal } = require('./abort.js');
 
 /** @param {AbortSignal} signal @param {object} resource */
 async function aborted(signal, resource) {
-  if (typeof signal?.aborted !== 'boolean') throw invalidType('signal', 'an instance of AbortSignal', signal);
+  requireSignal('signal', signal);
   if (Object(resource) !== resource) throw invalidType('resource', 'of type object', resource);
   if (signal.aborted) return;
   const { promise, resolve } = Promise.withResolvers();
-  signal.addEventListener('abort', resolve, { once: true });
-  collected.register(resource, signal.removeEventListener.bind(signal, 'abort', resolve));
+  collected.register(resource, onAbort(signal, /** @type {() => void} */ (resolve)));
   return promise;
 }
 

@@ -15,6 +15,9 @@ function throwLater(error) {
   });
 }
 
+/** Those that something observes, which must not be collected. @type {Set<Channel>} */
+const observed = new Set();
+
 class Channel {
   /** Replaced and never changed, so that a subscriber may unsubscribe. @type {Subscriber[]} */
   #subscribers = [];
@@ -33,23 +36,28 @@ class Channel {
   /** @param {Subscriber} subscriber */
   subscribe(subscriber) {
     this.#subscribers = [...this.#subscribers, requireFunction('subscription', subscriber)];
+    observed.add(this);
   }
 
   /** @param {Subscriber} subscriber */
   unsubscribe(subscriber) {
     const at = this.#subscribers.indexOf(subscriber);
     if (at >= 0) this.#subscribers = this.#subscribers.toSpliced(at, 1);
+    if (!this.hasSubscribers) observed.delete(this);
     return at >= 0;
   }
 
   /** @param {Store} store @param {(message: any) => unknown} [transform] */
   bindStore(store, transform = (message) => message) {
     this.#stores.set(store, transform);
+    observed.add(this);
   }
 
   /** @param {Store} store */
   unbindStore(store) {
-    return this.#stores.delete(store);
+    const wasBound = this.#stores.delete(store);
+    if (!this.hasSubscribers) observed.delete(this);
+    return wasBound;
   }
 
   /** @param {unknown} message */
@@ -78,15 +86,21 @@ class Channel {
   }
 }
 
-/** @type {Map<Name, Channel>} */
+/** Weak, since a program may make a name for each request. @type {Map<Name, WeakRef<Channel>>} */
 const channels = new Map();
+/** @type {FinalizationRegistry<Name>} */
+const collected = new FinalizationRegistry((name) => channels.get(name)?.deref() ?? channels.delete(name));
 
 /** @param {Name} name */
 function channel(name) {
   if (typeof name !== 'string' && typeof name !== 'symbol')
     throw invalidType('channel', 'one of type string or symbol', name);
-  if (!channels.has(name)) channels.set(name, new Channel(name));
-  return /** @type {Channel} */ (channels.get(name));
+  const known = channels.get(name)?.deref();
+  if (known) return known;
+  const made = new Channel(name);
+  channels.set(name, new WeakRef(made));
+  collected.register(made, name);
+  return made;
 }
 
 const STAGES = /** @type {const} */ (['start', 'end', 'asyncStart', 'asyncEnd', 'error']);
@@ -190,7 +204,7 @@ class TracingChannel {
 module.exports = {
   channel,
   /** @param {Name} name */
-  hasSubscribers: (name) => channels.get(name)?.hasSubscribers ?? false,
+  hasSubscribers: (name) => channels.get(name)?.deref()?.hasSubscribers ?? false,
   /** @param {Name} name @param {Subscriber} subscriber */
   subscribe: (name, subscriber) => channel(name).subscribe(subscriber),
   /** @param {string | Record<string, Channel>} given */

@@ -5,12 +5,14 @@ const { invalidValue, requireFunction, requireString } = require('pancake:checks
 const { addressFamily, lookup: resolve } = require('pancake:net');
 
 /** @typedef {{ address: string, family: number }} Address */
-/** @typedef {{ family?: number | string, all?: boolean, order?: string, verbatim?: boolean }} Options */
+/** @typedef {{ family?: number | string, all?: boolean, order?: string, verbatim?: boolean, hints?: number }} Options */
 
 /** @type {Record<string, number | undefined>} */
 const FAMILIES = { 0: 0, 4: 4, 6: 6, IPv4: 4, IPv6: 6 };
 /** @type {Record<string, number | undefined>} */
 const FIRST_FAMILY = { verbatim: 0, ipv4first: 4, ipv6first: 6 };
+
+const HINTS = { ADDRCONFIG: 32, ALL: 16, V4MAPPED: 8 };
 
 let defaultOrder = 'verbatim';
 
@@ -31,6 +33,8 @@ function find(hostname, given, done) {
   const options = typeof given === 'number' ? { family: given } : (given ?? {});
   const family = FAMILIES[options.family ?? 0];
   if (family === undefined) throw invalidValue('options.family', 'must be one of: 0, 4, 6', options.family);
+  if ((options.hints ?? 0) & ~(HINTS.ADDRCONFIG | HINTS.ALL | HINTS.V4MAPPED))
+    throw invalidValue('hints', 'is invalid', options.hints);
   const order = options.order ?? (options.verbatim === false ? 'ipv4first' : defaultOrder);
   const first = FIRST_FAMILY[requireOrder('options.order', order)];
   const literal = addressFamily(requireString('hostname', hostname));
@@ -77,8 +81,6 @@ const shared = {
 module.exports = {
   lookup,
   ...shared,
-  ADDRCONFIG: 32,
-  ALL: 16,
-  V4MAPPED: 8,
+  ...HINTS,
   promises: { lookup: lookupAsPromise, ...shared },
 };

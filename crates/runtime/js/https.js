@@ -1,8 +1,8 @@
 'use strict';
 // `node:https`: HTTP's server and client, over TLS.
 
-const { exportLazily } = require('./http/lazy.js');
-const { callable } = require('./net/classes.js');
+const { exportLazily } = require('./lazy.js');
+const { callable } = require('./classes.js');
 
 /** A socket must serve only requests that would have accepted its peer, and shown it the same identity. */
 const TLS_OPTIONS =

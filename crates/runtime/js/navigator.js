@@ -1,14 +1,14 @@
 'use strict';
 // The `navigator` global.
 
-const { codedTypeError } = require('pancake:checks');
+const { illegalConstructor } = require('./errors.js');
 
 /** @type {Record<string, string | undefined>} */
 const PLATFORMS = { darwin: 'MacIntel', win32: 'Win32' };
 
 class Navigator {
   constructor() {
-    throw codedTypeError('ERR_ILLEGAL_CONSTRUCTOR', 'Illegal constructor');
+    throw illegalConstructor();
   }
 
   get hardwareConcurrency() {

@@ -4,7 +4,7 @@
 const fs = require('node:fs');
 const { requireInteger } = require('pancake:checks');
 const terminal = require('pancake:terminal');
-const { inherit } = require('./stream/base.js');
+const { inherit } = require('./classes.js');
 const Readable = require('./stream/readable.js');
 const Writable = require('./stream/writable.js');
 

@@ -1,7 +1,8 @@
 'use strict';
 // Messages between a parent and the child that it forked: one line of JSON each, as in Node.
 
-const { codedError, codedTypeError, invalidType, unsupported } = require('pancake:checks');
+const { codedError, invalidType, unsupported } = require('pancake:checks');
+const { missingArgument } = require('../errors.js');
 const { Socket } = require('../net/socket.js');
 
 /** @typedef {NodeJS.EventEmitter & { connected?: boolean, channel?: object | null }} Party */
@@ -9,8 +10,7 @@ const { Socket } = require('../net/socket.js');
 
 /** @param {unknown} message */
 function encode(message) {
-  if (message === undefined)
-    throw codedTypeError('ERR_MISSING_ARGS', 'The "message" argument must be specified');
+  if (message === undefined) throw missingArgument('message');
   if (!['string', 'object', 'number', 'boolean'].includes(typeof message)) {
     throw invalidType('message', 'one of type string, object, number, or boolean', message);
   }
@@ -25,8 +25,10 @@ function attachChannel(party, handle) {
   let partial = '';
 
   /** @param {unknown} message */
-  const deliver = (message) =>
-    unheard.length === 0 && party.emit('message', message) ? 0 : unheard.push(message);
+  function deliver(message) {
+    if (unheard.length > 0 || !party.emit('message', message)) unheard.push(message);
+  }
+
   party.on('newListener', (name) => {
     if (name !== 'message' || unheard.length === 0) return;
     process.nextTick(() => {

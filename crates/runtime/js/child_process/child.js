@@ -3,8 +3,8 @@
 
 const EventEmitter = require('node:events');
 const { clearTimeout, setTimeout } = require('node:timers');
-const { invalidType } = require('pancake:checks');
 const binding = require('pancake:child_process');
+const { AbortError, checkSignalOption, obeyUntil } = require('../abort.js');
 const { launchError } = require('./plan.js');
 
 /** @import { Duplex } from 'node:stream' */
@@ -132,9 +132,7 @@ class ChildProcess extends EventEmitter {
 
 /** @param {FullPlan} plan @param {Options} options */
 function start(plan, { timeout, signal, killSignal }) {
-  if (signal !== undefined && typeof signal?.aborted !== 'boolean') {
-    throw invalidType('options.signal', 'an instance of AbortSignal', signal);
-  }
+  checkSignalOption(signal);
   const child = new ChildProcess();
   launch(child, plan);
   if (child.pid === undefined) return child;
@@ -142,17 +140,9 @@ function start(plan, { timeout, signal, killSignal }) {
     const timer = setTimeout(() => child.kill(killSignal), timeout);
     child.once('exit', () => clearTimeout(timer));
   }
-  const abort = () => {
-    const error = new Error('The operation was aborted', { cause: signal?.reason });
-    if (child.kill(killSignal))
-      child.emit('error', Object.assign(error, { code: 'ABORT_ERR', name: 'AbortError' }));
-  };
-  if (signal?.aborted) {
-    process.nextTick(abort);
-  } else if (signal) {
-    signal.addEventListener('abort', abort, { once: true });
-    child.once('exit', () => signal.removeEventListener('abort', abort));
-  }
+  obeyUntil(signal, child, 'exit', () => {
+    if (child.kill(killSignal)) child.emit('error', new AbortError(signal));
+  });
   return child;
 }
 

@@ -5,25 +5,26 @@ const { clearTimeout, setTimeout } = require('node:timers');
 const {
   codedError,
   codedRangeError,
+  outOfRange,
   requireFunction,
   requireString,
   unsupported,
 } = require('pancake:checks');
 const binding = require('pancake:child_process');
 const { ChildProcess, start } = require('./child.js');
-const {
-  argumentsAndOptions,
-  launchError,
-  listStdio,
-  makePlan,
-  requirePath,
-  checkMaxBuffer,
-} = require('./plan.js');
+const { argumentsAndOptions, launchError, listStdio, makePlan, requirePath } = require('./plan.js');
 
 /** @import { Options } from './plan.js' */
 /** @typedef {(error: Error | null, stdout: string | Buffer, stderr: string | Buffer) => void} Callback */
 
 const MAX_BUFFER = 1024 * 1024;
+
+/** @param {unknown} maxBuffer */
+function checkMaxBuffer(maxBuffer) {
+  if (maxBuffer != null && !(typeof maxBuffer === 'number' && maxBuffer >= 0)) {
+    throw outOfRange('options.maxBuffer', 'a positive number', maxBuffer);
+  }
+}
 
 /** @param {Buffer} bytes @param {string | null | undefined} encoding */
 const decode = (bytes, encoding) =>

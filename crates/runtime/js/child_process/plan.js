@@ -8,9 +8,10 @@ const {
   invalidType,
   invalidValue,
   outOfRange,
+  requireInteger,
+  requireString,
   unsupported,
 } = require('pancake:checks');
-const { requireInteger, requireString } = require('pancake:checks');
 
 /** @import { Failure, Plan } from 'pancake:child_process' */
 /** @import { Duplex } from 'node:stream' */
@@ -135,11 +136,4 @@ function launchError(action, { file, args }, { errno, code }) {
   });
 }
 
-/** `spawn` has no such option, and ignores it. @param {unknown} maxBuffer */
-function checkMaxBuffer(maxBuffer) {
-  if (maxBuffer != null && !(typeof maxBuffer === 'number' && maxBuffer >= 0)) {
-    throw outOfRange('options.maxBuffer', 'a positive number', maxBuffer);
-  }
-}
-
-module.exports = { checkMaxBuffer, argumentsAndOptions, launchError, listStdio, makePlan, requirePath };
+module.exports = { argumentsAndOptions, launchError, listStdio, makePlan, requirePath };

@@ -9,7 +9,7 @@ const {
   requireString,
 } = require('pancake:checks');
 const binding = require('pancake:crypto');
-const { bytesOf, unwrap } = require('./keys.js');
+const { toBuffer, unwrap } = require('./keys.js');
 
 const MOST = 2 ** 31 - 1;
 
@@ -17,7 +17,7 @@ const MOST = 2 ** 31 - 1;
 function pbkdf2(done, [password, salt, iterations, keylen, digest]) {
   const [name, rounds] = [requireString('digest', digest), requireInteger('iterations', iterations, 1, MOST)];
   const length = requireInteger('keylen', keylen, 0, MOST);
-  return binding.pbkdf2(done, bytesOf('password', password), bytesOf('salt', salt), length, name, rounds);
+  return binding.pbkdf2(done, toBuffer('password', password), toBuffer('salt', salt), length, name, rounds);
 }
 
 /** @param {Function | undefined} done @param {any[]} given */
@@ -37,8 +37,8 @@ function scrypt(done, [password, salt, keylen, options]) {
   const length = requireInteger('keylen', keylen, 0, MOST);
   return binding.scrypt(
     done,
-    bytesOf('password', password),
-    bytesOf('salt', salt),
+    toBuffer('password', password),
+    toBuffer('salt', salt),
     length,
     cost,
     blockSize,
@@ -51,11 +51,11 @@ const toArrayBuffer = (bytes) => new Uint8Array(bytes).buffer;
 
 /** @param {Function | undefined} done @param {unknown[]} given */
 function hkdf(done, [digest, key, salt, info, keylen]) {
-  const [name, context] = [requireString('digest', digest), bytesOf('info', info)];
+  const [name, context] = [requireString('digest', digest), toBuffer('info', info)];
   if (context.length > 1024)
     throw outOfRange('info', 'must not contain more than 1024 bytes', context.length);
   const length = requireInteger('length', keylen, 0, MOST);
-  return binding.hkdf(done, bytesOf('ikm', unwrap(key)), bytesOf('salt', salt), length, name, context);
+  return binding.hkdf(done, toBuffer('ikm', unwrap(key)), toBuffer('salt', salt), length, name, context);
 }
 
 /** @param {any[]} given @returns {Function} */

@@ -1,10 +1,11 @@
 'use strict';
 // Secret keys, as Node's `KeyObject` and as the web's `CryptoKey`.
 
-const { codedTypeError, invalidType, invalidValue } = require('pancake:checks');
+const { invalidType, invalidValue } = require('pancake:checks');
 const { Buffer } = require('node:buffer');
 const { timingSafeEqual } = require('node:crypto');
-const { isAnyArrayBuffer } = require('node:util/types');
+const { bytesOf } = require('../bytes.js');
+const { illegalConstructor } = require('../errors.js');
 
 /** @typedef {{ name: string, hash?: { name: string }, length?: number }} KeyAlgorithm */
 
@@ -15,10 +16,10 @@ const secrets = new WeakMap();
 const unwrap = (value) => secrets.get(value) ?? value;
 
 /** @param {string} name @param {unknown} value @param {BufferEncoding} [encoding] @returns {Buffer} */
-function bytesOf(name, value, encoding) {
+function toBuffer(name, value, encoding) {
   if (typeof value === 'string') return Buffer.from(value, encoding);
-  if (ArrayBuffer.isView(value)) return Buffer.from(value.buffer, value.byteOffset, value.byteLength);
-  if (isAnyArrayBuffer(value)) return Buffer.from(value);
+  const bytes = bytesOf(value);
+  if (bytes) return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   throw invalidType(
     name,
     'of type string or an instance of ArrayBuffer, Buffer, TypedArray, or DataView',
@@ -35,7 +36,7 @@ function wrap(kind, bytes) {
 
 class Key {
   constructor() {
-    throw codedTypeError('ERR_ILLEGAL_CONSTRUCTOR', 'Illegal constructor');
+    throw illegalConstructor();
   }
 
   get type() {
@@ -86,6 +87,6 @@ class KeyObject extends Key {
 const isSame = (left, right) => left.length === right.length && timingSafeEqual(left, right);
 
 /** @param {unknown} key @param {BufferEncoding} [encoding] */
-const createSecretKey = (key, encoding) => wrap(KeyObject, bytesOf('key', key, encoding));
+const createSecretKey = (key, encoding) => wrap(KeyObject, toBuffer('key', key, encoding));
 
-module.exports = { CryptoKey, KeyObject, bytesOf, createSecretKey, isSame, unwrap, wrap };
+module.exports = { CryptoKey, KeyObject, createSecretKey, isSame, toBuffer, unwrap, wrap };

@@ -4,8 +4,9 @@
 const { codedTypeError, invalidType, unsupported } = require('pancake:checks');
 const { createHash, createHmac, randomBytes } = require('node:crypto');
 const { promisify } = require('node:util');
+const { illegalConstructor } = require('../errors.js');
 const { hkdf, pbkdf2, toArrayBuffer } = require('./derive.js');
-const { CryptoKey, bytesOf, isSame, unwrap, wrap } = require('./keys.js');
+const { CryptoKey, isSame, toBuffer, unwrap, wrap } = require('./keys.js');
 
 /** @typedef {string | { name: string, [parameter: string]: any }} Algorithm @typedef {InstanceType<typeof CryptoKey>} Key */
 
@@ -33,7 +34,7 @@ const digestName = (given) => normalize(given, Object.keys(BLOCKS)).name;
 
 /** @param {string} name @param {unknown} value */
 function binary(name, value) {
-  if (typeof value !== 'string') return bytesOf(name, value);
+  if (typeof value !== 'string') return toBuffer(name, value);
   throw invalidType(name, 'an instance of ArrayBuffer, Buffer, TypedArray, or DataView', value);
 }
 
@@ -107,7 +108,7 @@ const badFormat = (format) =>
 
 class SubtleCrypto {
   constructor() {
-    throw codedTypeError('ERR_ILLEGAL_CONSTRUCTOR', 'Illegal constructor');
+    throw illegalConstructor();
   }
 
   /** @param {Algorithm} algorithm @param {unknown} data */
@@ -127,7 +128,7 @@ class SubtleCrypto {
     if (format !== 'jwk' || name !== 'HMAC') throw badFormat(format);
     if (data?.kty !== 'oct' || typeof data.k !== 'string')
       throw new DOMException('Invalid keyData', 'DataError');
-    const key = createKey(bytesOf('keyData.k', data.k, 'base64url'), algorithm, extractable, usages);
+    const key = createKey(toBuffer('keyData.k', data.k, 'base64url'), algorithm, extractable, usages);
     const { alg = jwkName(key), key_ops: allowed = usages, use = 'sig' } = data;
     const fits = alg === jwkName(key) && use === 'sig' && usages.every((usage) => allowed.includes(usage));
     if (fits && !(extractable && data.ext === false)) return key;

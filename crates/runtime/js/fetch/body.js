@@ -5,7 +5,8 @@
 // download, and reading it whole does not even load the streams.
 
 const { parseMediaType } = require('pancake:web');
-const { CORE, bytesOf, defineInterface, joinBytes } = require('../web/interface.js');
+const { bytesOf, joinBytes } = require('../bytes.js');
+const { CORE, defineInterface } = require('../web/interface.js');
 
 /** @typedef {InstanceType<typeof import('../web/readable.js').ReadableStream>} Stream */
 

@@ -3,7 +3,7 @@
 
 const { readDataUrl } = require('pancake:web');
 const { Body, wholeBody } = require('./body.js');
-const { Download, READ_AHEAD, abandoned, decompress } = require('./download.js');
+const { Download, READ_AHEAD, abandoned } = require('./download.js');
 const { clientError, send } = require('./exchange.js');
 const { readRequest } = require('./request.js');
 const { BODILESS, REDIRECTS, wrapResponse } = require('./response.js');
@@ -142,7 +142,7 @@ class Fetching {
     }
     const coding = headers['content-encoding'];
     const body = new Body();
-    const stream = coding ? decompress(incoming, coding, fail) : incoming;
+    const stream = coding ? require('./decompress.js').decompress(incoming, coding, fail) : incoming;
     body.download = this.#download = new Download(stream, (isComplete) => this.#release(isComplete));
     const isShort = !coding && Number(headers['content-length']) < READ_AHEAD;
     if (!isShort || this.#request.signal) abandoned.register(body, this.#download);
@@ -162,9 +162,8 @@ class Fetching {
       headers,
       body,
     });
-    const resolve = this.#resolve;
+    const [resolve, reject] = [this.#resolve, this.#reject];
     // The connection leads here, and must not keep the response from being collected.
-    const reject = this.#reject;
     this.#resolve = this.#reject = () => {};
     if (!settings.integrity) return resolve(response);
     verify(`${settings.integrity}`, body?.clone()).then(() => resolve(response), reject);

@@ -24,8 +24,9 @@ const methods = {
   },
   /** @param {{ autoClose?: boolean }} [options] */
   readableWebStream(options) {
-    return require('node:stream').Readable.toWeb(
+    return require('../web/adapters.js').readableToWeb(
       this.createReadStream({ autoClose: options?.autoClose ?? false }),
+      { type: 'bytes' },
     );
   },
 };

@@ -3,7 +3,9 @@
 
 const fs = require('node:fs');
 const { invalidType, outOfRange, requireInteger } = require('pancake:checks');
-const { fail, inherit, streamError } = require('../stream/base.js');
+const { inherit } = require('../classes.js');
+const { streamError } = require('../stream/base.js');
+const { fail } = require('../stream/lifecycle.js');
 const Readable = require('../stream/readable.js');
 const Writable = require('../stream/writable.js');
 

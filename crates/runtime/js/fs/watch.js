@@ -8,6 +8,7 @@ const fs = require('node:fs');
 const { basename, join, resolve, sep } = require('node:path');
 const { clearInterval, setInterval } = require('node:timers');
 const { fileURLToPath } = require('node:url');
+const { checkSignalOption, obeyUntil } = require('../abort.js');
 
 /** @typedef {{ persistent?: boolean, recursive?: boolean, encoding?: BufferEncoding | 'buffer', signal?: AbortSignal, ignore?: unknown }} Options */
 /** @typedef {(kind: string, name: string | undefined) => void} Listener */
@@ -43,17 +44,17 @@ function subscribe(path, listener) {
 }
 
 class FSWatcher extends EventEmitter {
-  /** How to stop watching each folder, by its path from the top. @type {Map<string, () => void>} */
+  /** Each folder, by its path from the top. @type {Map<string, { stop: () => void, inside: Set<string> }>} */
   #folders = new Map();
   #top;
   #options;
-  #abort = () => this.close();
 
   /** @param {string} top @param {Options} options */
   constructor(top, options) {
     super();
     if (process.platform !== 'linux') throw unsupported('fs.watch() on this system');
     if (options.ignore !== undefined) throw unsupported("fs.watch()'s option 'ignore'");
+    checkSignalOption(options.signal);
     this.#top = top;
     this.#options = options;
     try {
@@ -63,17 +64,15 @@ class FSWatcher extends EventEmitter {
       throw error;
     }
     if (options.persistent ?? true) this.ref();
-    if (options.signal?.aborted) process.nextTick(this.#abort);
-    options.signal?.addEventListener('abort', this.#abort);
+    obeyUntil(options.signal, this, 'close', () => this.close());
   }
 
   /** @param {string} folder @param {boolean} isNew */
   #add(folder, isNew) {
     const path = folder ? join(this.#top, folder) : this.#top;
-    this.#folders.set(
-      folder,
-      subscribe(path, (kind, name) => this.#notice(folder, kind, name)),
-    );
+    const stop = subscribe(path, (kind, name) => this.#notice(folder, kind, name));
+    this.#folders.set(folder, { stop, inside: new Set() });
+    this.#above(folder)?.inside.add(folder);
     if (!this.#options.recursive || !fs.statSync(path).isDirectory()) return;
     for (const entry of fs.readdirSync(path, { withFileTypes: true })) {
       // These appeared before their folder was watched.
@@ -82,12 +81,19 @@ class FSWatcher extends EventEmitter {
     }
   }
 
+  /** @param {string} folder */
+  #above(folder) {
+    return folder ? this.#folders.get(folder.slice(0, Math.max(0, folder.lastIndexOf(sep)))) : undefined;
+  }
+
   /** Stops watching a folder and all inside it. @param {string} folder */
   #drop(folder) {
-    for (const [other, stop] of this.#folders) {
-      if ((!folder || other === folder || other.startsWith(folder + sep)) && this.#folders.delete(other))
-        stop();
-    }
+    const watched = this.#folders.get(folder);
+    if (!watched) return;
+    this.#folders.delete(folder);
+    this.#above(folder)?.inside.delete(folder);
+    watched.stop();
+    for (const inner of watched.inside) this.#drop(inner);
   }
 
   /** @param {string} folder @param {string} kind @param {string | undefined} name */
@@ -101,7 +107,7 @@ class FSWatcher extends EventEmitter {
 
   /** @param {string} path */
   #follow(path) {
-    if (this.#folders.has(path)) this.#drop(path);
+    this.#drop(path);
     try {
       if (fs.lstatSync(join(this.#top, path)).isDirectory()) this.#add(path, true);
     } catch (/** @type {any} */ error) {
@@ -120,7 +126,6 @@ class FSWatcher extends EventEmitter {
     if (this.#folders.size === 0) return;
     this.unref();
     this.#drop('');
-    this.#options.signal?.removeEventListener('abort', this.#abort);
     process.nextTick(() => this.emit('close'));
   }
 
@@ -137,7 +142,7 @@ class FSWatcher extends EventEmitter {
   }
 }
 
-/** @param {unknown} path @param {any} [options] @param {(...given: any[]) => void} [listener] @returns {FSWatcher} */
+/** @param {unknown} path @param {Options | BufferEncoding | Listener} [options] @param {Listener} [listener] @returns {FSWatcher} */
 function watch(path, options, listener) {
   if (typeof options === 'function') return watch(path, {}, options);
   const watcher = new FSWatcher(
@@ -205,7 +210,7 @@ class StatWatcher extends EventEmitter {
   }
 }
 
-/** @param {unknown} file @param {any} options @param {(...given: any[]) => void} [listener] @returns {StatWatcher} */
+/** @param {unknown} file @param {fs.WatchFileOptions | fs.StatsListener} options @param {fs.StatsListener} [listener] @returns {StatWatcher} */
 function watchFile(file, options, listener) {
   if (typeof options === 'function') return watchFile(file, {}, options);
   const [path, heard] = [resolve(pathOf(file)), requireFunction('listener', listener)];

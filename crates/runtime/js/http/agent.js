@@ -5,7 +5,8 @@ const { AsyncResource } = require('node:async_hooks');
 const EventEmitter = require('node:events');
 const { invalidValue, outOfRange, unsupported } = require('pancake:checks');
 const { addressFamily } = require('pancake:net');
-const { callable, root } = require('../net/classes.js');
+const { callable, root } = require('../classes.js');
+const { listenTo } = require('./exchange.js');
 
 /** @typedef {Network.Socket} Socket */
 /** @typedef {InstanceType<typeof import('./request.js').Request>} Request */
@@ -18,17 +19,12 @@ function remove(lists, name, item) {
   if (lists[name]?.length === 0) delete lists[name];
 }
 
-/** Whatever an idle socket receives, it answers no request. @this {Socket} */
-function discard() {
-  this.destroy();
-}
-
-const IDLE_EVENTS = ['data', 'end', 'error', 'timeout'];
-
 /** The name for TLS: that of the `Host` header, unless it is an address. @param {Request} request @param {Options} options */
 function serverName(request, options) {
   const host = String(request.getHeader('host') ?? options.host ?? '');
-  const name = /^\[(.*)\]/.exec(host)?.[1] ?? host.split(':')[0];
+  if (host[0] === '[') return '';
+  const colon = host.indexOf(':');
+  const name = colon < 0 ? host : host.slice(0, colon);
   return addressFamily(name) === 0 ? name : '';
 }
 
@@ -94,7 +90,6 @@ class Agent extends root(EventEmitter) {
       const socket = /** @type {Socket} */ (this.scheduling === 'fifo' ? idle.shift() : idle.pop());
       if (idle.length === 0) delete this.freeSockets[name];
       if (socket.destroyed) continue;
-      for (const event of IDLE_EVENTS) socket.removeListener(event, discard);
       this.reuseSocket(socket, request);
       (this.sockets[name] ??= []).push(socket);
       return this._assign(request, socket);
@@ -127,7 +122,7 @@ class Agent extends root(EventEmitter) {
   _assign(request, socket) {
     request.onSocket(socket);
     const timeout = request.timeout ?? this.options.timeout;
-    if (timeout !== undefined && timeout !== socket.timeout) socket.setTimeout?.(timeout);
+    if (timeout != null && timeout !== socket.timeout) socket.setTimeout?.(timeout);
   }
 
   /** @param {Request} request @param {Options} given @param {(error?: Error | null, socket?: Socket) => void} callback */
@@ -181,7 +176,7 @@ class Agent extends root(EventEmitter) {
     socket._httpMessage = null;
     remove(this.sockets, name, socket);
     (this.freeSockets[name] ??= []).push(socket);
-    for (const event of IDLE_EVENTS) socket.on(event, discard);
+    listenTo(socket);
   }
 
   /** @param {string} name */
@@ -224,7 +219,9 @@ class Agent extends root(EventEmitter) {
   reuseSocket(socket, request) {
     request.reusedSocket = true;
     socket.ref?.();
-    if (socket.timeout) socket.setTimeout(0);
+    // The idle time-out ends here. If the request has one of its own, `_assign` replaces it.
+    if ((request.timeout ?? this.options.timeout) != null) socket._idleTimer?.refresh();
+    else if (socket.timeout) socket.setTimeout(0);
   }
 
   destroy() {

@@ -12,6 +12,30 @@ const { FRAMING } = require('./outgoing.js');
 const { nextTick } = process;
 const { KEEPS_ALIVE, IS_UPGRADE } = FLAGS;
 
+/** @param {Function} handle @param {boolean} endsIdleSocket */
+function socketListener(handle, endsIdleSocket) {
+  /** @this {Socket} @param {unknown} value */
+  return function (value) {
+    const exchange = this._httpExchange;
+    if (exchange) exchange.request._resource.runInAsyncScope(handle, exchange, value);
+    else if (endsIdleSocket) this.destroy();
+  };
+}
+
+/** Adds any of our listeners that a socket lacks. They stay from one request to the next. @param {Socket} socket */
+function listenTo(socket) {
+  for (const { event, listener } of LISTENERS) {
+    const isThere = socket._events?.[event] === listener || socket.listenerCount(event, listener) > 0;
+    if (!isThere) socket.on(event, listener);
+  }
+}
+
+/** @param {Request} request @param {Socket} socket */
+function release(request, socket) {
+  request._close();
+  if (!socket.emit('free')) socket.destroy();
+}
+
 class Exchange {
   /** @param {Request} request @param {Socket} socket */
   constructor(request, socket) {
@@ -23,20 +47,8 @@ class Exchange {
     this.isSent = false;
     this.hasFailed = false;
     this.isOver = false;
-    const { onData: data, onEnd: end, onError: error, onClose: close, onTimeout: timeout } = this;
-    this.listeners = Object.entries({
-      data,
-      end,
-      error,
-      close,
-      timeout,
-      drain: () => request._onDrain(),
-    }).map(([event, method]) => {
-      /** @param {any} value */
-      const listener = (value) => request._resource.runInAsyncScope(method, this, value);
-      socket.on(event, listener);
-      return { event, listener };
-    });
+    socket._httpExchange = this;
+    listenTo(socket);
     request._exchange = this;
     request.socket = socket;
     socket._httpMessage = request;
@@ -48,7 +60,7 @@ class Exchange {
 
   detach() {
     this.isOver = true;
-    for (const { event, listener } of this.listeners) this.socket.removeListener(event, listener);
+    this.socket._httpExchange = null;
   }
 
   /** @param {Buffer} bytes */
@@ -93,7 +105,8 @@ class Exchange {
       return;
     }
     if (!(flags & KEEPS_ALIVE) || status === 101) request._framing &= ~FRAMING.KEEPS_ALIVE;
-    this.response = request.res = Object.assign(response, { req: request });
+    /** @type {Response & { req?: Request }} */ (response).req = request;
+    this.response = request.res = response;
     response.on('end', () => this.releaseIfDone());
     if (request.aborted || !request.emit('response', response)) response._dump();
   }
@@ -107,6 +120,8 @@ class Exchange {
     response._complete('');
     if (request.listenerCount(event) === 0) return this.fail(null);
     this.detach();
+    socket._httpExchange = undefined;
+    for (const { event, listener } of LISTENERS) socket.removeListener(event, listener);
     socket.emit('agentRemove');
     socket._httpMessage = null;
     socket.readableFlowing = null;
@@ -128,11 +143,12 @@ class Exchange {
       this.detach();
       request.destroyed = true;
       response.socket = /** @type {any} */ (null);
-      nextTick(() => {
-        request._close();
-        if (!socket.emit('free')) socket.destroy();
-      });
+      nextTick(release, request, socket);
     }
+  }
+
+  onDrain() {
+    this.request._onDrain();
   }
 
   onTimeout() {
@@ -169,4 +185,16 @@ class Exchange {
   }
 }
 
-module.exports = { Exchange };
+const { onClose, onData, onDrain, onEnd, onError, onTimeout } = Exchange.prototype;
+
+/** Whatever an idle socket receives, it answers no request. */
+const LISTENERS = [
+  { event: 'data', listener: socketListener(onData, true) },
+  { event: 'end', listener: socketListener(onEnd, true) },
+  { event: 'error', listener: socketListener(onError, true) },
+  { event: 'timeout', listener: socketListener(onTimeout, true) },
+  { event: 'close', listener: socketListener(onClose, false) },
+  { event: 'drain', listener: socketListener(onDrain, false) },
+];
+
+module.exports = { Exchange, listenTo };

@@ -7,7 +7,7 @@
 const { codedError } = require('pancake:checks');
 const { distinctFields, mergedFields, rawFields } = require('pancake:http');
 const Readable = require('../stream/readable.js');
-const { callable, withoutConstructor } = require('../net/classes.js');
+const { callable, withoutConstructor } = require('../classes.js');
 
 /** @typedef {Network.Socket} Socket */
 
@@ -26,6 +26,18 @@ const DRAINED = { ended: true, endEmitted: true, destroyed: true, closed: true, 
 
 /** @param {string} message */
 const connectionReset = (message) => codedError('ECONNRESET', message);
+
+/**
+ * Gives a message the fields of an emitter. If `on` added them to an object this large, the engine
+ * would make it a dictionary, and stop caching where its methods are.
+ * @param {object} message
+ */
+function reserveEmitterFields(message) {
+  const emitter = /** @type {Record<string, unknown>} */ (message);
+  emitter._events ??= undefined;
+  emitter._eventsCount ||= 0;
+  emitter._maxListeners ??= undefined;
+}
 
 class IncomingMessage extends withoutConstructor(Readable) {
   /** @param {Socket} socket */
@@ -150,6 +162,7 @@ Object.defineProperty(IncomingMessage.prototype, '_readableState', {
   get() {
     if (this._isStream !== false) return undefined;
     this._isStream = true;
+    reserveEmitterFields(this);
     Reflect.apply(Readable, this, [{ highWaterMark: this.socket?.readableHighWaterMark }]);
     if (this.complete && this._dumped) Object.assign(this._readableState, DRAINED);
     else if (this.complete) this.push(null);
@@ -171,5 +184,6 @@ module.exports = {
   IncomingMessage: callable(IncomingMessage),
   Incoming: IncomingMessage,
   connectionReset,
+  reserveEmitterFields,
   FLAGS: { IS_1_1, HAS_BODY, KEEPS_ALIVE, IS_UPGRADE, HAS_HOST, HAS_EXPECTATION },
 };

@@ -2,16 +2,21 @@
 // `node:http`. The server and the client each load when first named.
 
 const { METHODS, validateHeaderName, validateHeaderValue } = require('pancake:http');
-const { exportLazily } = require('./lazy.js');
+const { exportLazily } = require('../lazy.js');
+
+/** @type {typeof import('./request.js').Request | undefined} */
+let Request;
+
+/** @param {unknown[]} args */
+const request = (...args) => new (Request ??= require('./request.js').Request)(...args);
 
 module.exports = {
   METHODS: METHODS.split(' ').sort(),
   /** @param {any} [options] @param {any} [listener] */
   createServer: (options, listener) => new (require('./server.js').Server)(options, listener),
-  /** @param {any[]} args */
-  request: (...args) => new (require('./request.js').ClientRequest)(...args),
-  /** @param {any[]} args */
-  get: (...args) => new (require('./request.js').ClientRequest)(...args).end(),
+  request,
+  /** @param {unknown[]} args */
+  get: (...args) => request(...args).end(),
   validateHeaderName,
   validateHeaderValue,
   maxHeaderSize: 16384,

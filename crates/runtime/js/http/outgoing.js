@@ -2,10 +2,10 @@
 // What a request and a response to be sent share: headers, and a body framed for the socket.
 
 const { Buffer } = require('node:buffer');
-const { codedError, codedTypeError, invalidType, requireString } = require('pancake:checks');
+const { codedError, invalidType, requireString } = require('pancake:checks');
 const { headerKey, headerLines } = require('pancake:http');
-const { callable, withoutConstructor } = require('../net/classes.js');
-const { Stream, streamError } = require('../stream/base.js');
+const { callable, withoutConstructor } = require('../classes.js');
+const { Stream, nullChunk, streamError } = require('../stream/base.js');
 
 /** @typedef {Network.Socket} Socket */
 /** @import { Headers, Value } from 'pancake:http' */
@@ -35,7 +35,7 @@ const headersSent = (verb) =>
 
 /** @param {unknown} chunk */
 function requireChunk(chunk) {
-  if (chunk === null) throw codedTypeError('ERR_STREAM_NULL_VALUES', 'May not write null values to stream');
+  if (chunk === null) throw nullChunk();
   if (chunk instanceof Uint8Array) return;
   throw invalidType('chunk', 'of type string or an instance of Buffer or Uint8Array', chunk);
 }
@@ -188,10 +188,10 @@ class OutgoingMessage extends withoutConstructor(
     if (writes === NO_WRITES || socket === null) return;
     this.outputData = NO_WRITES;
     this.outputSize = 0;
-    socket.cork?.();
+    if (writes.length > 1) socket.cork?.();
     for (const { data, encoding, callback } of writes) this._writeRaw(data, encoding, callback);
-    socket.uncork?.();
-    if (!socket.writableNeedDrain) this._onDrain();
+    if (writes.length > 1) socket.uncork?.();
+    if (this._needsDrain && !socket.writableNeedDrain) this._onDrain();
   }
 
   _onDrain() {
@@ -296,8 +296,11 @@ class OutgoingMessage extends withoutConstructor(
   _endByStream(before, chunk, encoding, after) {
     const socket = this.socket;
     socket?.cork?.();
-    if (before !== '') this._writeRaw(before, 'latin1');
-    if (chunk.length > 0) this._writeRaw(chunk, encoding);
+    if (chunk.length === 0) after = before + after;
+    else {
+      if (before !== '') this._writeRaw(before, 'latin1');
+      this._writeRaw(chunk, encoding);
+    }
     this._writeRaw(after, 'latin1', (error) => flushed(this, error));
     for (let corks = socket?.writableCorked ?? 1; corks > 0; corks--) socket?.uncork?.();
   }
@@ -394,7 +397,7 @@ class OutgoingMessage extends withoutConstructor(
   }
 
   get writableNeedDrain() {
-    return this._needsDrain === true && !this.finished && !this.destroyed;
+    return this._needsDrain && !this.finished && !this.destroyed;
   }
 }
 
@@ -407,6 +410,7 @@ Object.assign(OutgoingMessage.prototype, {
   strictContentLength: false,
   errored: null,
   _bodyBytes: 0,
+  _needsDrain: false,
   _rejectsBody: false,
 });
 

@@ -3,13 +3,14 @@
 
 const { AsyncResource } = require('node:async_hooks');
 const { Buffer } = require('node:buffer');
-const { addAbortListener } = require('node:events');
 const { codedTypeError, invalidType, requireInteger, unsupported } = require('pancake:checks');
 const { requestHead, validateHeaderName, validatePath } = require('pancake:http');
-const { callable } = require('../net/classes.js');
-const { AbortError } = require('../stream/base.js');
+const { AbortError, checkSignalOption, obeyUntil } = require('../abort.js');
+const { callable } = require('../classes.js');
+const { requireTimeout } = require('../net/options.js');
 const { Exchange } = require('./exchange.js');
-const { connectionReset } = require('./incoming.js');
+const { connectionReset, reserveEmitterFields } = require('./incoming.js');
+const http = require('./index.js');
 const { FRAMING, Outgoing, headersSent } = require('./outgoing.js');
 
 /** @typedef {Network.Socket} Socket */
@@ -25,10 +26,9 @@ const USUALLY_EMPTY = ['GET', 'HEAD', 'DELETE', 'OPTIONS', 'TRACE', 'CONNECT'];
  * @returns {[options: Options, callback: ((response: any) => void) | undefined]}
  */
 function readArguments(args) {
-  const { URL, urlToHttpOptions } = require('node:url');
-  const first = typeof args[0] === 'string' ? new URL(args[0]) : args[0];
+  const first = typeof args[0] === 'string' ? new (require('node:url').URL)(args[0]) : args[0];
   const isUrl = first?.href && first.protocol && first.auth === undefined && first.path === undefined;
-  const options = isUrl ? urlToHttpOptions(first) : first;
+  const options = isUrl ? require('node:url').urlToHttpOptions(first) : first;
   return [
     { ...options, ...(typeof args[1] === 'object' && args[1]) },
     args.find((it) => typeof it === 'function'),
@@ -54,8 +54,9 @@ class ClientRequest extends Outgoing {
   /** @param {any[]} args */
   constructor(...args) {
     super();
+    reserveEmitterFields(this);
     const [options, callback] = readArguments(args);
-    const usual = options._defaultAgent ?? /** @type {any} */ (require('./index.js')).globalAgent;
+    const usual = options._defaultAgent ?? /** @type {{ globalAgent?: unknown }} */ (http).globalAgent;
     const agent = agentFor(options, usual);
     const protocol = options.protocol || usual.protocol;
     const expected = agent?.protocol || usual.protocol;
@@ -78,7 +79,7 @@ class ClientRequest extends Outgoing {
     this.method = method.toUpperCase();
     this.host = options.host;
     this.protocol = protocol;
-    this.timeout = options.timeout;
+    this.timeout = options.timeout === undefined ? undefined : requireTimeout('timeout', options.timeout);
     this.maxHeaderSize = options.maxHeaderSize && requireInteger('maxHeaderSize', options.maxHeaderSize, 0);
     /** @type {number | null} */
     this.maxHeadersCount = null;
@@ -98,17 +99,20 @@ class ClientRequest extends Outgoing {
     if (callback) this.once('response', callback);
     if (Array.isArray(options.headers)) this._fixHead(options.headers, 0);
     else this._setHeaders(options, defaultPort);
-    if (options.signal) this._obey(options.signal);
-    delete options.signal;
+    if (options.signal) {
+      this._obey(options.signal);
+      delete options.signal;
+    }
     if (agent) agent.addRequest(this, options);
     else this._connect({ ...options, path: options.socketPath });
   }
 
   /** @param {Options} options @param {number} defaultPort */
   _setHeaders({ headers, host, port, auth, setHost, setDefaultHeaders = true }, defaultPort) {
-    for (const name of Object.keys(headers ?? {})) this.setHeader(name, headers[name]);
-    if ((setHost ?? setDefaultHeaders) && !this.getHeader('host')) {
-      const name = /^[^[].*:.*:|^::/.test(host) ? `[${host}]` : host;
+    if (headers) for (const name of Object.keys(headers)) this.setHeader(name, headers[name]);
+    if ((setHost ?? setDefaultHeaders) && !this._fields?.host?.[1]) {
+      const isBareIPv6 = host[0] !== '[' && host.indexOf(':') !== host.lastIndexOf(':');
+      const name = isBareIPv6 ? `[${host}]` : host;
       this.setHeader('Host', +port === defaultPort ? name : `${name}:${port}`);
     }
     if (auth && !this.getHeader('authorization')) {
@@ -119,16 +123,15 @@ class ClientRequest extends Outgoing {
         if (!this.hasHeader(name)) this.removeHeader(name);
       }
     }
-    if (this.getHeader('expect')) this._implicitHeader();
+    if (this._fields?.expect?.[1]) this._implicitHeader();
   }
 
   /** @param {AbortSignal} signal */
   _obey(signal) {
-    require('../stream/finished.js').requireSignal('options.signal', signal);
+    checkSignalOption(signal);
     const abort = () => this.destroy(new AbortError(signal));
-    if (signal.aborted) return void abort();
-    const subscription = addAbortListener(signal, abort);
-    this.once('close', () => subscription[Symbol.dispose]());
+    if (signal.aborted) abort();
+    else obeyUntil(signal, this, 'close', abort);
   }
 
   /** @param {Options} options */
@@ -170,17 +173,20 @@ class ClientRequest extends Outgoing {
 
   /** @param {Socket | undefined} socket @param {Error | null} [error] */
   onSocket(socket, error) {
-    // Until the next tick, nothing else hears the socket's errors.
+    // Until the next tick, nothing else hears the errors of a socket that has served no request.
+    const isNew = socket?._httpExchange === undefined;
     /** @param {Error} early */
     const remember = (early) => (error ??= early);
-    socket?.on('error', remember);
+    if (isNew) socket?.on('error', remember);
     this._resource.runInAsyncScope(nextTick, undefined, () => {
-      if (socket && !socket.destroyed && !error && !this.destroyed)
-        new Exchange(this, socket.removeListener('error', remember));
-      else if (this.agent && socket && !error && !socket.connecting)
-        socket.removeListener('error', remember).emit('free');
-      else socket?.destroy();
-      if (this._exchange === null) this._giveUp(error);
+      if (!isNew) error ??= socket?.errored;
+      const isWanted = !this.destroyed && !socket?.destroyed;
+      if (socket && !error && (isWanted || (this.agent && !socket.connecting))) {
+        if (isNew) socket.removeListener('error', remember);
+        if (isWanted) return void new Exchange(this, socket);
+        socket.emit('free');
+      } else socket?.destroy();
+      this._giveUp(error);
     });
   }
 

@@ -3,7 +3,7 @@
 
 const { codedError, codedRangeError, invalidType, invalidValue } = require('pancake:checks');
 const { headerLines, responseHead } = require('pancake:http');
-const { callable } = require('../net/classes.js');
+const { callable } = require('../classes.js');
 const { FRAMING, Outgoing, headersSent } = require('./outgoing.js');
 const { STATUS_CODES } = require('./status.js');
 

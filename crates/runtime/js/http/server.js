@@ -4,7 +4,7 @@
 const { clearTimeout, setTimeout } = require('node:timers');
 const { lostTime } = require('pancake:net');
 const { invalidType, outOfRange, requireInteger, unsupported } = require('pancake:checks');
-const { callable } = require('../net/classes.js');
+const { callable } = require('../classes.js');
 const net = require('../net/server.js');
 const { Incoming } = require('./incoming.js');
 const { Peer } = require('./peer.js');

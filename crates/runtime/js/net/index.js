@@ -3,7 +3,7 @@
 
 const { requireInteger } = require('pancake:checks');
 const { addressFamily } = require('pancake:net');
-const { callable } = require('./classes.js');
+const { callable } = require('../classes.js');
 const { defaults, readArguments } = require('./options.js');
 const { Server } = require('./server.js');
 const { Socket } = require('./socket.js');

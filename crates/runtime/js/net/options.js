@@ -1,7 +1,7 @@
 'use strict';
-// The many ways to say where to connect or listen.
+// The many ways to say where to connect or listen, and how long to wait.
 
-const { codedRangeError, invalidType } = require('pancake:checks');
+const { codedRangeError, invalidType, outOfRange } = require('pancake:checks');
 
 /**
  * Reads `(options)`, `(path)` or `(port, host)`, with a callback after any of them.
@@ -31,6 +31,13 @@ function requirePort(name, port) {
   throw codedRangeError('ERR_SOCKET_BAD_PORT', `${name} should be >= 0 and < 65536. Received ${received}.`);
 }
 
+/** @param {string} name @param {unknown} delay */
+function requireTimeout(name, delay) {
+  if (typeof delay !== 'number') throw invalidType(name, 'of type number', delay);
+  if (delay >= 0 && delay < Infinity) return delay;
+  throw outOfRange(name, 'a non-negative finite number', delay);
+}
+
 const defaults = { autoSelectFamily: true, autoSelectFamilyAttemptTimeout: 250 };
 
-module.exports = { defaults, readArguments, requirePort };
+module.exports = { defaults, readArguments, requirePort, requireTimeout };

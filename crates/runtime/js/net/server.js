@@ -4,11 +4,19 @@
 const EventEmitter = require('node:events');
 const { codedError, invalidType, invalidValue, unsupported } = require('pancake:checks');
 const { addressFamily, listen } = require('pancake:net');
-const { root } = require('./classes.js');
+const { checkSignalOption, obeyUntil } = require('../abort.js');
+const { root } = require('../classes.js');
 const { readArguments, requirePort } = require('./options.js');
 const { Socket } = require('./socket.js');
 
 /** @import { Connection, Handle } from 'pancake:net' */
+
+/** Lets other users reach a Unix socket. @param {string} path @param {import('node:net').ListenOptions} options */
+function share(path, { readableAll, writableAll }) {
+  if (!readableAll && !writableAll) return;
+  const { chmodSync, statSync } = require('node:fs');
+  chmodSync(path, statSync(path).mode | (readableAll ? 0o444 : 0) | (writableAll ? 0o222 : 0));
+}
 
 class Server extends root(EventEmitter) {
   /** @param {any} [options] @param {(socket: Network.Socket) => void} [listener] */
@@ -49,11 +57,11 @@ class Server extends root(EventEmitter) {
       throw invalidValue('options', 'must have the property "port" or "path"', given);
     const port =
       given.path && given.port === undefined ? undefined : requirePort('options.port', given.port ?? 0);
+    checkSignalOption(given.signal);
     const options = { backlog: args.slice(1).find((arg) => typeof arg === 'number'), ...given };
     const attempt = ++this._attempt;
     if (callback) this.once('listening', callback);
-    if (given.signal?.aborted) process.nextTick(() => this.close());
-    else given.signal?.addEventListener('abort', () => this.close(), { once: true });
+    obeyUntil(given.signal, this, 'close', () => this.close());
 
     this._path = port === undefined ? given.path : undefined;
     if (this._path !== undefined || !given.host) {
@@ -70,13 +78,18 @@ class Server extends root(EventEmitter) {
     return this;
   }
 
-  /** @param {string | undefined} address @param {number | undefined} port @param {object} options */
+  /** @param {string | undefined} address @param {number | undefined} port @param {import('node:net').ListenOptions} options */
   _bind(address, port, options) {
     const attempt = this._attempt;
     try {
       this._handle = listen(address ?? '::', port, options, this._onAccept.bind(this));
+      if (this._path !== undefined) share(this._path, options);
     } catch (error) {
-      const lacksIPv6 = ['EAFNOSUPPORT', 'EADDRNOTAVAIL'].includes(/** @type {any} */ (error).code);
+      this._handle?.close();
+      this._handle = null;
+      const lacksIPv6 = ['EAFNOSUPPORT', 'EADDRNOTAVAIL'].includes(
+        /** @type {Error & { code: string }} */ (error).code,
+      );
       if (address === undefined && lacksIPv6) this._bind('0.0.0.0', port, options);
       else process.nextTick(() => this.emit('error', error));
       return;

@@ -2,13 +2,18 @@
 // `net.Socket`: a duplex stream over a connection.
 
 const { clearTimeout, setTimeout } = require('node:timers');
-const { codedError, invalidType, outOfRange, requireFunction, unsupported } = require('pancake:checks');
+const { codedError, requireFunction, unsupported } = require('pancake:checks');
 const Duplex = require('../stream/duplex.js');
-const { root } = require('./classes.js');
-const { readArguments } = require('./options.js');
+const { root } = require('../classes.js');
+const { readArguments, requireTimeout } = require('./options.js');
 
 /** @import { Address, Chunk, Connection } from 'pancake:net' */
 /** @typedef {(error?: Error | null) => void} Callback */
+
+const LONGEST_DELAY = 2 ** 31 - 1;
+
+/** @param {Socket} socket */
+const expire = (socket) => socket._onTimeout();
 
 class Socket extends root(
   /** @type {new (options: object) => Network.SocketBase} */ (/** @type {unknown} */ (Duplex)),
@@ -23,6 +28,7 @@ class Socket extends root(
       emitClose: false,
     });
     if (options.fd !== undefined) throw unsupported('sockets made from descriptors');
+    if (options.onread) throw unsupported('the onread option');
     this.connecting = false;
     /** Writes wait, since TLS has not yet accepted the peer. */
     this._isSecuring = false;
@@ -262,14 +268,13 @@ class Socket extends root(
   /** @param {number} delay @param {() => void} [callback] */
   setTimeout(delay, callback) {
     if (this.destroyed) return this;
-    if (typeof delay !== 'number') throw invalidType('msecs', 'of type number', delay);
-    if (!(delay >= 0 && delay < Infinity)) throw outOfRange('msecs', 'a non-negative finite number', delay);
+    requireTimeout('msecs', delay);
     if (callback !== undefined)
       this[delay === 0 ? 'removeListener' : 'once']('timeout', requireFunction('callback', callback));
-    clearTimeout(this._idleTimer ?? undefined);
+    if (this._idleTimer !== null) clearTimeout(this._idleTimer);
     this.timeout = delay;
     this._idleTimer =
-      delay === 0 ? null : setTimeout(() => this._onTimeout(), Math.min(delay, 2 ** 31 - 1)).unref();
+      delay === 0 ? null : setTimeout(expire, delay < LONGEST_DELAY ? delay : LONGEST_DELAY, this).unref();
     return this;
   }
 

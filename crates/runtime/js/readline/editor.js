@@ -2,9 +2,9 @@
 // Line editing on a terminal. The text and the cursor are the interface's `line` and `cursor`,
 // which prompt libraries read and set.
 
-const { stripVTControlCharacters } = require('node:util');
+const { inspect, stripVTControlCharacters } = require('node:util');
 const { width } = require('pancake:terminal');
-const { AbortError } = require('../stream/base.js');
+const { AbortError } = require('../abort.js');
 const { clearScreenDown, cursorTo, moveCursor } = require('./cursor.js');
 
 /** @typedef {import('./interface.js').Self} Interface */
@@ -99,13 +99,13 @@ class Editor {
     owner._writeToOutput(text);
   }
 
-  /** Removes the text between the cursor and `index`. @param {number} index */
-  cut(index, keeps = false) {
+  /** Removes the text between the cursor and `index`. Text that is killed can be yanked back. @param {number} index */
+  cut(index, isKill = false) {
     const { line, cursor } = this.owner;
     const [start, end] = [Math.min(index, cursor), Math.max(index, cursor)];
-    if (start === end && !keeps) return;
+    if (start === end && !isKill) return;
     this.remember();
-    if (keeps && start < end) this.killed = line.slice(start, end);
+    if (isKill && start < end) this.killed = line.slice(start, end);
     this.show(line.slice(0, start) + line.slice(end), start);
   }
 
@@ -167,7 +167,7 @@ class Editor {
     owner._complete(owner.line.slice(0, owner.cursor), (error, result) => {
       if (owner.closed) return;
       owner.resume();
-      if (error) return owner._writeToOutput(`Tab completion error: ${require('node:util').inspect(error)}`);
+      if (error) return owner._writeToOutput(`Tab completion error: ${inspect(error)}`);
       const [choices, typed] = result ?? [[], ''];
       const sorted = choices.filter(Boolean).sort();
       if (sorted.length === 0) return;

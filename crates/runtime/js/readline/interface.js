@@ -4,7 +4,8 @@
 const EventEmitter = require('node:events');
 const { StringDecoder } = require('node:string_decoder');
 const { codedError, invalidValue, requireInteger } = require('pancake:checks');
-const { AbortError, inherit } = require('../stream/base.js');
+const { AbortError, checkSignalOption, obeyUntil, onAbort } = require('../abort.js');
+const { inherit } = require('../classes.js');
 
 /** @typedef {import('node:readline').ReadLineOptions} Options */
 /** @typedef {(error?: Error | null, result?: import('node:readline').CompleterResult) => void} Completed */
@@ -107,6 +108,7 @@ function Interface(...args) {
   const { input, output, completer, signal, historySize = 30 } = options;
   if (completer !== undefined && typeof completer !== 'function')
     throw invalidValue('completer', 'is invalid', completer);
+  if (signal) checkSignalOption(signal);
   if (!(historySize >= 0)) throw invalidValue('historySize', 'is invalid', historySize);
   Object.assign(this, {
     input,
@@ -126,11 +128,7 @@ function Interface(...args) {
   });
   this[STATE] = { editor: null, decoder: new StringDecoder(), partial: '', returnedAt: 0, question: null };
   listen(this);
-  if (signal?.aborted) process.nextTick(() => this.close());
-  else if (signal) {
-    const subscription = EventEmitter.addAbortListener(signal, () => this.close());
-    this.once('close', () => subscription[Symbol.dispose]());
-  }
+  obeyUntil(signal, this, 'close', () => this.close());
 }
 
 /**
@@ -142,9 +140,9 @@ function ask(self, query, signal, answer, abandon) {
   requireOpen(self);
   const state = self[STATE];
   if (!state.question) {
-    const subscription =
+    const ignoreSignal =
       signal &&
-      EventEmitter.addAbortListener(signal, () => {
+      onAbort(signal, () => {
         endQuestion(self);
         if (state.editor) state.editor.leaveLine();
         else self._writeToOutput('\r\n');
@@ -152,7 +150,7 @@ function ask(self, query, signal, answer, abandon) {
       });
     state.question = {
       prompt: self._prompt,
-      answer: (line) => (subscription?.[Symbol.dispose](), answer(line)),
+      answer: (line) => (ignoreSignal?.(), answer(line)),
     };
     Object.assign(self, { _prompt: query, _abandonQuestion: abandon });
   }

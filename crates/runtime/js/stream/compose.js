@@ -1,8 +1,9 @@
 'use strict';
 // Duplex streams made of other things: `Duplex.from`, `compose` and `duplexPair`.
 
-const { codedTypeError, invalidType, invalidValue } = require('pancake:checks');
-const { AbortError } = require('./base.js');
+const { invalidType, invalidValue } = require('pancake:checks');
+const { AbortError } = require('../abort.js');
+const { missingArgument } = require('../errors.js');
 const Duplex = require('./duplex.js');
 const { finished, tearDown } = require('./finished.js');
 const { from, isThenable } = require('./iteration.js');
@@ -120,8 +121,7 @@ function duplexFrom(body, name) {
 
 /** @param {unknown[]} stages @returns {Streams.Foreign} */
 function compose(stages) {
-  if (stages.length === 0)
-    throw codedTypeError('ERR_MISSING_ARGS', 'The "streams" argument must be specified');
+  if (stages.length === 0) throw missingArgument('streams');
   if (stages.length === 1) return duplexFrom(stages[0], 'body');
   const streams = stages.map((stage, index) => {
     const name = `streams[${index}]`;

@@ -1,15 +1,16 @@
 'use strict';
 // `node:stream/consumers`
 
+const { bytesOf } = require('../bytes.js');
+
 /** @typedef {AsyncIterable<Streams.Chunk>} Source */
 
 /** @param {Source} source */
 async function buffer(source) {
   const chunks = [];
   for await (const chunk of source) {
-    if (ArrayBuffer.isView(chunk))
-      chunks.push(new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.byteLength));
-    else chunks.push(chunk instanceof ArrayBuffer ? new Uint8Array(chunk) : Buffer.from(`${chunk}`));
+    const isBlob = chunk?.[Symbol.toStringTag] === 'Blob' || chunk?.[Symbol.toStringTag] === 'File';
+    chunks.push(isBlob ? await chunk.bytes() : (bytesOf(chunk) ?? Buffer.from(`${chunk}`)));
   }
   return Buffer.concat(chunks);
 }

@@ -1,11 +1,12 @@
 'use strict';
 // `Duplex`: a `Readable` with the members of a `Writable` mixed in.
 
-const { begin, inherit } = require('./base.js');
-const ReadSide = require('./read-side.js');
+const { inherit } = require('../classes.js');
+const { begin } = require('./lifecycle.js');
+const ReadSide = require('./read_side.js');
 const Readable = require('./readable.js');
 const Writable = require('./writable.js');
-const WriteSide = require('./write-side.js');
+const WriteSide = require('./write_side.js');
 
 /** @this {Streams.Duplex} @param {Streams.Options} [options] @returns {Streams.Duplex | void} */
 function Duplex(options) {

@@ -1,21 +1,14 @@
 'use strict';
 // Waiting for any stream to be done, and ending one early.
 
-const { addAbortListener } = require('node:events');
 const { invalidType, requireFunction } = require('pancake:checks');
-const { AbortError, streamError } = require('./base.js');
+const { AbortError, checkSignalOption, onAbort, requireSignal } = require('../abort.js');
+const { streamError } = require('./base.js');
 const status = require('./status.js');
 
 const { errorOf, hasEnded, hasFinished, hasReadSide, hasWriteSide, isReadable, isWritable } = status;
 
 /** @typedef {{ readable?: boolean, writable?: boolean, error?: boolean, signal?: AbortSignal, cleanup?: boolean }} Options */
-
-/** @param {string} name @param {AbortSignal | undefined} signal */
-function requireSignal(name, signal) {
-  if (typeof signal !== 'object' || !signal || !('aborted' in signal)) {
-    throw invalidType(name, 'an instance of AbortSignal', signal);
-  }
-}
 
 /** @param {unknown} stream */
 function requireStream(stream) {
@@ -96,15 +89,15 @@ function finished(stream, options, callback) {
   /** @type {Streams.Done | null} */
   let waiting = require('node:async_hooks').AsyncResource.bind(requireFunction('callback', callback));
   const { signal } = options;
-  if (signal !== undefined) requireSignal('options.signal', signal);
+  checkSignalOption(signal);
   requireStream(stream);
-  /** @type {Disposable | undefined} */
-  let subscription;
+  /** @type {(() => void) | undefined} */
+  let ignoreSignal;
   /** @param {[Streams.Failure?]} outcome */
   function report(...outcome) {
     const done = waiting;
     waiting = null;
-    subscription?.[Symbol.dispose]();
+    ignoreSignal?.();
     done?.apply(stream, outcome);
   }
   const unwatch = status.isNodeStream(stream) ? watch(stream, options, report) : watchWeb(stream, report);
@@ -113,10 +106,10 @@ function finished(stream, options, callback) {
     report(new AbortError(signal));
   }
   if (signal?.aborted) process.nextTick(abort);
-  else if (signal) subscription = addAbortListener(signal, abort);
+  else if (signal) ignoreSignal = onAbort(signal, abort);
   return () => {
     waiting = null;
-    subscription?.[Symbol.dispose]();
+    ignoreSignal?.();
     unwatch();
   };
 }
@@ -143,10 +136,7 @@ function addAbortSignal(signal, stream) {
     : Symbol.for('nodejs.webstream.controllerErrorFunction');
   const abort = () => stream[method](new AbortError(signal));
   if (signal.aborted) abort();
-  else {
-    const subscription = addAbortListener(signal, abort);
-    finished(stream, () => subscription[Symbol.dispose]());
-  }
+  else finished(stream, onAbort(signal, abort));
   return stream;
 }
 
@@ -177,4 +167,4 @@ function dispose(stream) {
   });
 }
 
-module.exports = { addAbortSignal, dispose, finished, requireSignal, tearDown, whenFinished };
+module.exports = { addAbortSignal, dispose, finished, tearDown, whenFinished };

@@ -1,6 +1,7 @@
 'use strict';
 // `node:stream`, which is the `Stream` class with everything else on it.
 
+const { exportLazily } = require('../lazy.js');
 const { Stream, getDefaultHighWaterMark, setDefaultHighWaterMark } = require('./base.js');
 
 Object.assign(Stream, {
@@ -17,25 +18,15 @@ Object.assign(Stream, {
   duplexPair: (options) => require('./compose.js').duplexPair(options),
 });
 
-/** @param {string} name @param {() => unknown} load */
-function onFirstUse(name, load) {
-  /** @param {unknown} value */
-  const set = (value) => Object.defineProperty(Stream, name, { value, writable: true });
-  Object.defineProperty(Stream, name, {
-    get: () => Reflect.get(set(load()), name),
-    set,
-    enumerable: true,
-    configurable: true,
-  });
-}
-
-onFirstUse('pipeline', () => require('./pipeline.js').pipeline);
-onFirstUse('promises', () => require('./promises.js'));
-onFirstUse('finished', () => require('./finished.js').finished);
-onFirstUse('addAbortSignal', () => require('./finished.js').addAbortSignal);
-onFirstUse('destroy', () => require('./finished.js').tearDown);
+exportLazily(Stream, {
+  pipeline: () => require('./pipeline.js').pipeline,
+  promises: () => require('./promises.js'),
+  finished: () => require('./finished.js').finished,
+  addAbortSignal: () => require('./finished.js').addAbortSignal,
+  destroy: () => require('./finished.js').tearDown,
+});
 for (const name of ['isDestroyed', 'isDisturbed', 'isErrored', 'isReadable', 'isWritable']) {
-  onFirstUse(name, () => Reflect.get(require('./status.js'), name));
+  exportLazily(Stream, { [name]: () => Reflect.get(require('./status.js'), name) });
 }
 
 module.exports = Stream;

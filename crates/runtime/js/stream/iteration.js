@@ -1,9 +1,10 @@
 'use strict';
 // From a readable stream to an async iterator, and back.
 
-const { codedTypeError, invalidType } = require('pancake:checks');
-const { bothErrors } = require('./base.js');
+const { invalidType } = require('pancake:checks');
+const { nullChunk } = require('./base.js');
 const { finished, tearDown } = require('./finished.js');
+const { bothErrors } = require('./lifecycle.js');
 const Readable = require('./readable.js');
 
 /** @param {Streams.Foreign} source @param {{ destroyOnReturn?: boolean }} [options] @returns {AsyncGenerator<Streams.Chunk>} */
@@ -71,8 +72,7 @@ function from(source, options, Class = Readable) {
         const step = isAsync ? await iterator.next() : iterator.next();
         if (step.done) return void stream.push(null);
         const value = !isAsync && isThenable(step.value) ? await step.value : step.value;
-        if (value === null)
-          throw codedTypeError('ERR_STREAM_NULL_VALUES', 'May not write null values to stream');
+        if (value === null) throw nullChunk();
         hasRoom = stream.push(value);
       }
       isPulling = false;

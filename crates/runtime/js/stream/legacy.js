@@ -1,7 +1,7 @@
 'use strict';
 // Streams of the oldest kind: emitters of `data` and `end`, which may have `pause` and `resume`.
 
-const { fail } = require('./base.js');
+const { fail } = require('./lifecycle.js');
 
 /** `Stream.prototype.pipe` @param {Streams.Foreign} source @param {Streams.Foreign} target @param {{ end?: boolean }} [options] */
 function pipe(source, target, options) {

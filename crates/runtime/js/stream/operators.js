@@ -8,8 +8,8 @@ const {
   requireFunction,
   requireInteger,
 } = require('pancake:checks');
-const { AbortError } = require('./base.js');
-const { addAbortSignal, requireSignal, whenFinished } = require('./finished.js');
+const { AbortError, requireSignal } = require('../abort.js');
+const { addAbortSignal, whenFinished } = require('./finished.js');
 const { from } = require('./iteration.js');
 
 /** @typedef {{ signal?: AbortSignal, concurrency?: number, highWaterMark?: number }} Options */

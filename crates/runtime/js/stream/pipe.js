@@ -1,7 +1,7 @@
 'use strict';
 // `readable.pipe` and `unpipe`. The source flows only while none of its targets is full.
 
-const { fail } = require('./base.js');
+const { fail } = require('./lifecycle.js');
 
 /** `process.stdout` and `stderr` outlive whatever is piped to them. @param {Streams.Foreign} stream */
 const isStandardOutput = (stream) => stream._isStdio === true;

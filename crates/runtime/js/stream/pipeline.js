@@ -1,10 +1,12 @@
 'use strict';
 // `pipeline`: joins streams, iterables and functions, and destroys them all if one fails.
 
-const { addAbortListener } = require('node:events');
 const { codedTypeError, invalidType, requireFunction } = require('pancake:checks');
-const { AbortError, bothErrors, streamError } = require('./base.js');
-const { finished, requireSignal, tearDown } = require('./finished.js');
+const { AbortError, checkSignalOption, onAbort } = require('../abort.js');
+const { missingArgument } = require('../errors.js');
+const { streamError } = require('./base.js');
+const { finished, tearDown } = require('./finished.js');
+const { bothErrors } = require('./lifecycle.js');
 const status = require('./status.js');
 
 const { hasReadSide, isIterable, isNodeStream } = status;
@@ -42,13 +44,13 @@ class Pipeline {
   #releases = [];
   /** Made only if there is a function to give its signal to. @type {AbortController | undefined} */
   #controller;
-  #subscription;
+  #ignoreSignal;
   #callback;
 
   /** @param {Callback} callback @param {AbortSignal} [signal] */
   constructor(callback, signal) {
     this.#callback = callback;
-    this.#subscription = signal && addAbortListener(signal, () => this.#note(new AbortError(signal)));
+    this.#ignoreSignal = signal && onAbort(signal, () => this.#note(new AbortError(signal)));
   }
 
   /** @param {Streams.Failure} error */
@@ -59,7 +61,7 @@ class Pipeline {
     if (!this.#error && !isLast) return;
     for (const destroy of this.#destroyers.splice(0))
       destroy(this.#error ?? streamError('ERR_STREAM_DESTROYED', 'pipe'));
-    this.#subscription?.[Symbol.dispose]();
+    this.#ignoreSignal?.();
     this.#controller?.abort();
     if (!isLast) return;
     if (!this.#error) for (const release of this.#releases) release();
@@ -232,8 +234,8 @@ class Pipeline {
 /** @param {Streams.Foreign[]} stages @param {Callback} callback @param {Options} [options] */
 function run(stages, callback, options) {
   if (stages.length === 1 && Array.isArray(stages[0])) stages = stages[0];
-  if (stages.length < 2) throw codedTypeError('ERR_MISSING_ARGS', 'The "streams" argument must be specified');
-  if (options?.signal !== undefined) requireSignal('options.signal', options.signal);
+  if (stages.length < 2) throw missingArgument('streams');
+  checkSignalOption(options?.signal);
   return new Pipeline(callback, options?.signal).join(stages, options?.end !== false);
 }
 

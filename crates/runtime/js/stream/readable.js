@@ -1,10 +1,12 @@
 'use strict';
 // `Readable`: the public face of a `ReadSide`.
 
-const { Stream, begin, expose, inherit, lifecycle, streamError } = require('./base.js');
-const ReadSide = require('./read-side.js');
+const { Stream, streamError } = require('./base.js');
+const ReadSide = require('./read_side.js');
 
 const { on, removeListener, removeAllListeners } = require('node:events').prototype;
+const { inherit } = require('../classes.js');
+const { begin, lifecycle } = require('./lifecycle.js');
 
 /** @this {Streams.Readable} @param {Streams.Options} [options] @returns {Streams.Readable | void} */
 function Readable(options) {
@@ -41,7 +43,9 @@ const members = {
   /** @param {number} [size] */
   read(size) {
     if (size === undefined) return this._readableState.read(NaN);
-    return this._readableState.read(Number.isInteger(size) ? size : Number.parseInt(`${size}`, 10));
+    return this._readableState.read(
+      size === 0 || Number.isInteger(size) ? size : Number.parseInt(`${size}`, 10),
+    );
   },
   _read() {
     throw streamError('ERR_METHOD_NOT_IMPLEMENTED', '_read()');
@@ -76,8 +80,8 @@ const members = {
   },
   /** @param {string | symbol} event @param {Listener} listener */
   on(event, listener) {
-    on.call(this, event, listener);
     const side = this._readableState;
+    on.call(this, event, listener);
     if (event === 'data') {
       side.dataListening = true;
       if (side.flowing !== false) this.resume();
@@ -136,6 +140,27 @@ const members = {
   set readableFlowing(value) {
     if (this._readableState) this._readableState.flowing = value;
   },
+  get readableBuffer() {
+    return this._readableState?.buffer;
+  },
+  get readableDidRead() {
+    return this._readableState?.dataEmitted;
+  },
+  get readableEncoding() {
+    return this._readableState?.encoding;
+  },
+  get readableEnded() {
+    return this._readableState?.endEmitted;
+  },
+  get readableHighWaterMark() {
+    return this._readableState?.highWaterMark;
+  },
+  get readableLength() {
+    return this._readableState?.length;
+  },
+  get readableObjectMode() {
+    return this._readableState?.objectMode;
+  },
   get readableAborted() {
     const side = this._readableState;
     return side.readable !== false && (side.destroyed || !!side.errored) && !side.endEmitted;
@@ -146,15 +171,6 @@ const { prototype } = Readable;
 inherit(Readable, Stream, lifecycle);
 inherit(Readable, Stream, members);
 Object.assign(prototype, { addListener: members.on, off: members.removeListener });
-expose(prototype, '_readableState', {
-  readableBuffer: 'buffer',
-  readableDidRead: 'dataEmitted',
-  readableEncoding: 'encoding',
-  readableEnded: 'endEmitted',
-  readableHighWaterMark: 'highWaterMark',
-  readableLength: 'length',
-  readableObjectMode: 'objectMode',
-});
 
 for (const name of 'compose drop every filter find flatMap forEach map reduce some take toArray'.split(' ')) {
   /** @this {Streams.Readable} @param {unknown[]} args */

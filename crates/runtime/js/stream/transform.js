@@ -1,7 +1,8 @@
 'use strict';
 // `Transform` and `PassThrough`. A write is not answered while the output is full.
 
-const { inherit, streamError } = require('./base.js');
+const { inherit } = require('../classes.js');
+const { streamError } = require('./base.js');
 const Duplex = require('./duplex.js');
 
 const HELD = Symbol('held write');

@@ -1,10 +1,10 @@
 'use strict';
 // `Writable`: the public face of a `WriteSide`.
 
-const base = require('./base.js');
-const WriteSide = require('./write-side.js');
-
-const { Stream, begin, expose, fail, inherit, lifecycle, requireEncoding, streamError } = base;
+const { inherit } = require('../classes.js');
+const { Stream, requireEncoding, streamError } = require('./base.js');
+const { begin, fail, lifecycle } = require('./lifecycle.js');
+const WriteSide = require('./write_side.js');
 
 /** @this {Streams.Writable} @param {Streams.Options} [options] @returns {Streams.Writable | void} */
 function Writable(options) {
@@ -68,6 +68,24 @@ const members = {
     const side = this._writableState;
     return !!side && side.needDrain && !side.destroyed && !side.ending;
   },
+  get writableCorked() {
+    return this._writableState?.corked;
+  },
+  get writableEnded() {
+    return this._writableState?.ending;
+  },
+  get writableFinished() {
+    return this._writableState?.finished;
+  },
+  get writableHighWaterMark() {
+    return this._writableState?.highWaterMark;
+  },
+  get writableLength() {
+    return this._writableState?.length;
+  },
+  get writableObjectMode() {
+    return this._writableState?.objectMode;
+  },
   get writableAborted() {
     const side = this._writableState;
     return side.writable !== false && (side.destroyed || !!side.errored) && !side.finished;
@@ -76,14 +94,6 @@ const members = {
 
 inherit(Writable, Stream, lifecycle);
 inherit(Writable, Stream, members);
-expose(Writable.prototype, '_writableState', {
-  writableCorked: 'corked',
-  writableEnded: 'ending',
-  writableFinished: 'finished',
-  writableHighWaterMark: 'highWaterMark',
-  writableLength: 'length',
-  writableObjectMode: 'objectMode',
-});
 
 // A `Duplex` inherits from `Readable` alone, and is a `Writable` too.
 Object.defineProperty(Writable, Symbol.hasInstance, {

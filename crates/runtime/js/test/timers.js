@@ -4,17 +4,45 @@
 const { codedError, invalidValue } = require('pancake:checks');
 const timers = require('node:timers');
 const promises = require('node:timers/promises');
+const { AbortError, onAbort } = require('../abort.js');
 
 const APIS = ['setTimeout', 'setInterval', 'setImmediate', 'Date', 'scheduler.wait'];
 
-/** @typedef {{ due: number, period?: number, run: () => void }} Waiting */
+/** @typedef {{ id: number, due: number, period?: number, run: () => void }} Waiting */
 
-/** @param {AbortSignal} signal */
-const abortError = (signal) =>
-  Object.assign(new Error('The operation was aborted', { cause: signal.reason }), {
-    name: 'AbortError',
-    code: 'ABORT_ERR',
-  });
+/** The timers that wait, in the order in which they will run. Ids count down, so that none is a real timer's. */
+class Agenda {
+  /** @type {Waiting[]} */ inOrder = [];
+  /** @type {Map<number, Waiting>} */ #byId = new Map();
+
+  /** How many run before it. @param {Waiting} timer */
+  #placeOf({ id, due }) {
+    let [low, high] = [0, this.inOrder.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      const other = this.inOrder[middle];
+      if (other.due < due || (other.due === due && other.id > id)) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  /** It replaces any with the same id. @param {Waiting} timer */
+  add(timer) {
+    this.delete(timer.id);
+    this.#byId.set(timer.id, timer);
+    this.inOrder.splice(this.#placeOf(timer), 0, timer);
+  }
+
+  /** @param {number} id */
+  delete(id) {
+    const timer = this.#byId.get(id);
+    if (!timer) return false;
+    if (timer === this.inOrder[0]) this.inOrder.shift();
+    else this.inOrder.splice(this.#placeOf(timer), 1);
+    return this.#byId.delete(id);
+  }
+}
 
 /** @param {number} time */
 function checkTime(time) {
@@ -26,7 +54,7 @@ function checkTime(time) {
 class MockTimers {
   #now = 0;
   #lastId = 0;
-  /** By id, and so in the order in which they were set. @type {Map<number, Waiting>} */ #waiting = new Map();
+  #waiting = new Agenda();
   /** @type {(() => void)[] | undefined} */ #restorers;
 
   /** @param {{ apis?: string[], now?: number | Date }} [options] */
@@ -102,7 +130,8 @@ class MockTimers {
       ref: () => ((hasRef = true), timer),
       unref: () => ((hasRef = false), timer),
       refresh: () => {
-        this.#waiting.set(mockId, {
+        this.#waiting.add({
+          id: mockId,
           due: this.#now + delay,
           period: repeats ? Math.max(delay, 1) : undefined,
           run,
@@ -121,16 +150,16 @@ class MockTimers {
   #sleep(delay = 1, value, options) {
     const signal = options?.signal;
     return new Promise((resolve, reject) => {
-      if (signal?.aborted) return reject(abortError(signal));
+      if (signal?.aborted) return reject(new AbortError(signal));
       const abort = () => {
         timer.close();
-        reject(signal && abortError(signal));
+        reject(new AbortError(signal));
       };
+      const ignoreSignal = signal && onAbort(signal, abort);
       const timer = this.#start(() => {
-        signal?.removeEventListener('abort', abort);
+        ignoreSignal?.();
         resolve(value);
       }, delay);
-      signal?.addEventListener('abort', abort, { once: true });
     });
   }
 
@@ -155,18 +184,16 @@ class MockTimers {
     this.#requireEnabled();
     this.#now += checkTime(time);
     for (;;) {
-      /** @type {[number, Waiting] | undefined} */ let first;
-      for (const entry of this.#waiting) if (!first || entry[1].due < first[1].due) first = entry;
-      if (!first || first[1].due > this.#now) return;
-      const [id, timer] = first;
-      if (timer.period === undefined) this.#waiting.delete(id);
-      else timer.due += timer.period;
+      const timer = this.#waiting.inOrder.at(0);
+      if (!timer || timer.due > this.#now) return;
+      if (timer.period === undefined) this.#waiting.delete(timer.id);
+      else this.#waiting.add({ ...timer, due: timer.due + timer.period });
       timer.run();
     }
   }
 
   runAll() {
-    this.tick([...this.#waiting.values()].reduce((most, { due }) => Math.max(most, due - this.#now), 0));
+    this.tick(Math.max(0, (this.#waiting.inOrder.at(-1)?.due ?? 0) - this.#now));
   }
 
   /** @param {number} time */
@@ -178,7 +205,7 @@ class MockTimers {
   reset() {
     for (const restore of this.#restorers ?? []) restore();
     this.#restorers = undefined;
-    this.#waiting.clear();
+    this.#waiting = new Agenda();
   }
 
   [Symbol.dispose]() {

@@ -3,8 +3,8 @@
 
 const { systemRoots } = require('pancake:tls');
 const { addressFamily } = require('pancake:net');
-const { exportLazily } = require('../http/lazy.js');
-const { callable } = require('../net/classes.js');
+const { exportLazily } = require('../lazy.js');
+const { callable } = require('../classes.js');
 const { readArguments } = require('../net/options.js');
 const { SecureContext } = require('./context.js');
 const { checkServerIdentity } = require('./identity.js');

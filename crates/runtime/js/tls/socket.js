@@ -6,15 +6,16 @@
 const { Buffer } = require('node:buffer');
 const { codedError, unsupported } = require('pancake:checks');
 const { secure } = require('pancake:tls');
+const { bytesOf } = require('../bytes.js');
 const { Socket } = require('../net/socket.js');
 const { SecureContext } = require('./context.js');
 
 /** @import { Connection } from 'pancake:net' */
 
-/** A list of names, or the same with each after a byte of its length. @param {any} given @returns {(string | Uint8Array)[]} */
+/** A list of names, or the same with each after a byte of its length. @param {unknown} given @returns {(string | Uint8Array)[]} */
 function protocolsOf(given) {
-  if (!ArrayBuffer.isView(given)) return given ?? [];
-  const bytes = new Uint8Array(given.buffer, given.byteOffset, given.byteLength);
+  const bytes = bytesOf(given);
+  if (!bytes) return /** @type {string[] | undefined} */ (given) ?? [];
   const names = [];
   for (let at = 0; at < bytes.length; at += 1 + bytes[at])
     names.push(bytes.subarray(at + 1, at + 1 + bytes[at]));
@@ -24,9 +25,9 @@ function protocolsOf(given) {
 class TLSSocket extends Socket {
   /** @param {Network.Socket} [plain] @param {Record<string, any>} [options] */
   constructor(plain, options = {}) {
-    const { highWaterMark, noDelay, keepAlive, keepAliveInitialDelay, signal } = options;
+    const { highWaterMark, noDelay, keepAlive, keepAliveInitialDelay, onread, signal } = options;
     const { allowHalfOpen } = plain ?? options;
-    super({ allowHalfOpen, highWaterMark, noDelay, keepAlive, keepAliveInitialDelay, signal });
+    super({ allowHalfOpen, highWaterMark, noDelay, keepAlive, keepAliveInitialDelay, onread, signal });
     if (plain && !(plain instanceof Socket)) throw unsupported('TLS over a stream that is no net.Socket');
     this.encrypted = true;
     this.authorized = false;

@@ -15,6 +15,8 @@ declare namespace Network {
     _httpMessage: any;
     /** Set while an HTTP server reads it. */
     _httpPeer: any;
+    /** Null between a client's requests, and undefined until the first. */
+    _httpExchange: any;
   }
 
   type Write = { data: string | Uint8Array; encoding?: string; callback?: (error?: Error | null) => void };
@@ -30,6 +32,7 @@ declare namespace Network {
     strictContentLength: boolean;
     errored: Error | null;
     _bodyBytes: number;
+    _needsDrain: boolean;
     _rejectsBody: boolean;
     _uniqueHeaders: string[] | undefined;
   }

@@ -1,7 +1,7 @@
 /** The stream classes as the layer sees them: Node's public types, and the state behind them. */
 declare namespace Streams {
-  type ReadSide = InstanceType<typeof import('../stream/read-side.js')>;
-  type WriteSide = InstanceType<typeof import('../stream/write-side.js')>;
+  type ReadSide = InstanceType<typeof import('../stream/read_side.js')>;
+  type WriteSide = InstanceType<typeof import('../stream/write_side.js')>;
   /** What travels through a stream. In object mode it can be any value. */
   type Chunk = any;
   type Failure = (Error & { code?: string }) | null | undefined;

@@ -2,22 +2,19 @@
 // Between `node:stream` and web streams: the `toWeb` and `fromWeb` functions.
 
 const { Duplex, Readable, Writable, finished } = require('node:stream');
-const { codedError, invalidType } = require('pancake:checks');
-const { CORE, bytesOf, dictionary } = require('./interface.js');
+const { invalidType } = require('pancake:checks');
+const { AbortError } = require('../abort.js');
+const { bytesOf } = require('../bytes.js');
+const { streamError } = require('../stream/base.js');
+const { CORE, dictionary } = require('./interface.js');
 const { ReadableStream, ReadableStreamDefaultReader, sourceOf } = require('./readable.js');
 const { WritableStream, WritableStreamDefaultWriter, sinkOf } = require('./writable.js');
 
 /** @import { DuplexOptions, Readable as NodeReadable, Writable as NodeWritable } from 'node:stream' */
-/** @typedef {(error?: any) => void} Callback */
 
-/** @param {unknown} [cause] */
-function abortError(cause) {
-  const error = new Error('The operation was aborted', cause === undefined ? {} : { cause });
-  return Object.assign(error, { code: 'ABORT_ERR', name: 'AbortError' });
-}
-
-/** @param {any} error @returns {unknown} */
-const usualError = (error) => (error?.code === 'ERR_STREAM_PREMATURE_CLOSE' ? abortError(error) : error);
+/** To the web, a stream that closed early was aborted. @param {NonNullable<Streams.Failure>} error */
+const webError = (error) =>
+  error.code === 'ERR_STREAM_PREMATURE_CLOSE' ? new AbortError({ reason: error }) : error;
 
 /** @param {NodeReadable} stream @param {{ strategy?: Web.Strategy, type?: string }} [options] @param {(error: unknown) => unknown} [translate] */
 function readableToWeb(stream, options, translate = (error) => error) {
@@ -31,13 +28,13 @@ function readableToWeb(stream, options, translate = (error) => error) {
     {
       type,
       pull: () => void stream.resume(),
-      cancel: (/** @type {Error} */ reason) => void stream.destroy(reason ?? abortError()),
+      cancel: (/** @type {Error} */ reason) => void stream.destroy(reason ?? new AbortError()),
     },
     strategy ?? { highWaterMark, size },
   );
   const source = web[CORE];
   finished(stream.pause(), { writable: false }, (error) =>
-    error ? source.fail(translate(usualError(error))) : source.end(),
+    error ? source.fail(translate(webError(error))) : source.end(),
   );
   stream.on('data', (chunk) => {
     source.enqueue(!holdsObjects && Buffer.isBuffer(chunk) ? new Uint8Array(chunk) : chunk);
@@ -68,25 +65,25 @@ function writableToWeb(stream, translate = (error) => error) {
         }
       },
       close: () => (stream.end(), wait()),
-      abort: (/** @type {Error} */ reason) => void stream.destroy(reason ?? abortError()),
+      abort: (/** @type {Error} */ reason) => void stream.destroy(reason ?? new AbortError()),
     },
     { highWaterMark: stream.writableObjectMode ? stream.writableHighWaterMark : 1 },
   );
   stream.on('drain', () => waiting?.resolve());
   finished(stream, { readable: false }, (error) => {
     if (!error && web[CORE].closing) return waiting?.resolve();
-    const reason = error ? translate(usualError(error)) : abortError();
+    const reason = error ? translate(webError(error)) : new AbortError();
     waiting?.reject(reason);
     web[CORE].fail(reason);
   });
   return web;
 }
 
-/** Calls back outside the promise, so that what the callback throws is uncaught. @param {Promise<unknown>} promise @param {Callback} done */
+/** Calls back outside the promise, so that what the callback throws is uncaught. @param {Promise<unknown>} promise @param {Streams.Done} done */
 function report(promise, done) {
   promise.then(
     () => process.nextTick(done),
-    (error) => process.nextTick(done, error ?? abortError()),
+    (error) => process.nextTick(done, error ?? new AbortError()),
   );
 }
 
@@ -97,7 +94,7 @@ function report(promise, done) {
 function fromWeb(Class, readable, writable, options) {
   const reader = readable ? new ReadableStreamDefaultReader(readable) : undefined;
   const writer = writable ? new WritableStreamDefaultWriter(writable) : undefined;
-  const fail = (/** @type {any} */ error) => void stream.destroy(error ?? abortError());
+  const fail = (/** @type {Streams.Failure} */ error) => void stream.destroy(error ?? new AbortError());
   const {
     allowHalfOpen = false,
     decodeStrings,
@@ -120,11 +117,11 @@ function fromWeb(Class, readable, writable, options) {
         .then(({ done, value }) => this.push(done ? null : value))
         .catch(fail);
     },
-    /** @param {unknown} chunk @param {string} _encoding @param {Callback} done */
+    /** @param {unknown} chunk @param {string} _encoding @param {Streams.Done} done */
     write: (chunk, _encoding, done) => writer && report(writer.write(chunk), done),
-    /** @param {Callback} done */
+    /** @param {Streams.Done} done */
     final: (done) => writer && report(writer.close(), done),
-    /** @param {Error | null} error @param {Callback} done */
+    /** @param {Error | null} error @param {Streams.Done} done */
     destroy(error, done) {
       const stops = [reader?.cancel(error), error ? writer?.abort(error) : writer?.close()];
       report(Promise.allSettled(stops), () => done(error));
@@ -132,8 +129,7 @@ function fromWeb(Class, readable, writable, options) {
   });
   reader?.closed.catch(fail);
   writer?.closed.then(() => {
-    if (!Reflect.get(stream, 'writableEnded'))
-      fail(codedError('ERR_STREAM_PREMATURE_CLOSE', 'Premature close'));
+    if (!Reflect.get(stream, 'writableEnded')) fail(streamError('ERR_STREAM_PREMATURE_CLOSE'));
   }, fail);
   return stream;
 }

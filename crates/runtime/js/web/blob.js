@@ -3,7 +3,8 @@
 
 const { codedTypeError, invalidValue } = require('pancake:checks');
 const { markAsBlob } = require('pancake:worker');
-const { CORE, UNSET, bytesOf, defineInterface, dictionary, joinBytes } = require('./interface.js');
+const { bytesOf, joinBytes } = require('../bytes.js');
+const { CORE, UNSET, defineInterface, dictionary } = require('./interface.js');
 
 /** @typedef {{ chunks: Uint8Array[], size: number, type: string, name?: string, lastModified?: number }} Contents */
 /** @typedef {{ type?: string, endings?: string, lastModified?: number }} Options */

@@ -5,7 +5,8 @@
 // Every buffer that crosses between the source and a reader is transferred, so only one can touch it.
 
 const { codedRangeError, invalidType, invalidValue } = require('pancake:checks');
-const { CORE, defineInterface, illegalConstructor, invalidState } = require('./interface.js');
+const { illegalConstructor } = require('../errors.js');
+const { CORE, defineInterface, invalidState } = require('./interface.js');
 const { Queue } = require('./queuing.js');
 const { Source } = require('./source.js');
 

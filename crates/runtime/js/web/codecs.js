@@ -2,7 +2,8 @@
 // The streams that turn text into bytes, and that compress bytes, and back.
 
 const { invalidType, invalidValue, unsupported } = require('pancake:checks');
-const { CORE, UNSET, bytesOf, defineInterface } = require('./interface.js');
+const { bytesOf } = require('../bytes.js');
+const { CORE, UNSET, defineInterface } = require('./interface.js');
 const { TransformStream } = require('./transform.js');
 
 /** @typedef {{ readable: unknown, writable: unknown }} Pair */

@@ -39,35 +39,7 @@ function dictionary(name, value) {
   return value ?? {};
 }
 
-/** The bytes of a buffer or a view, not copied. @param {unknown} value */
-function bytesOf(value) {
-  if (ArrayBuffer.isView(value)) return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
-  return require('node:util/types').isAnyArrayBuffer(value) ? new Uint8Array(value) : undefined;
-}
-
-/** A copy that is no `Buffer`. @param {Uint8Array[]} chunks */
-function joinBytes(chunks) {
-  const bytes = new Uint8Array(chunks.reduce((length, chunk) => length + chunk.length, 0));
-  let offset = 0;
-  for (const chunk of chunks) {
-    bytes.set(chunk, offset);
-    offset += chunk.length;
-  }
-  return bytes;
-}
-
 /** @param {string} problem */
 const invalidState = (problem) => codedTypeError('ERR_INVALID_STATE', `Invalid state: ${problem}`);
 
-const illegalConstructor = () => codedTypeError('ERR_ILLEGAL_CONSTRUCTOR', 'Illegal constructor');
-
-module.exports = {
-  CORE,
-  UNSET,
-  bytesOf,
-  defineInterface,
-  dictionary,
-  illegalConstructor,
-  invalidState,
-  joinBytes,
-};
+module.exports = { CORE, UNSET, defineInterface, dictionary, invalidState };

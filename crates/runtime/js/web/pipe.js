@@ -2,6 +2,7 @@
 // `pipeTo`: <https://streams.spec.whatwg.org/#readable-stream-pipe-to>
 
 const { invalidType } = require('pancake:checks');
+const { onAbort } = require('../abort.js');
 const { dictionary, invalidState } = require('./interface.js');
 const { ignore } = require('./queuing.js');
 const { Lock } = require('./source.js');
@@ -28,6 +29,8 @@ function pipe(source, destination, options) {
   /** @type {[unknown] | undefined} */
   let refusal;
   const onRefusal = (/** @type {unknown} */ error) => void (refusal ??= [error]);
+  /** @type {(() => void) | undefined} */
+  let ignoreSignal;
   source.isDisturbed = true;
 
   /** Lets what has been read be written, and then acts. @param {() => unknown} act @param {[unknown?]} failure */
@@ -45,12 +48,12 @@ function pipe(source, destination, options) {
     }
     sink.release();
     reader.release();
-    signal?.removeEventListener('abort', onAbort);
+    ignoreSignal?.();
     if (failure.length > 0) outcome.reject(failure[0]);
     else outcome.resolve();
   }
 
-  function onAbort() {
+  function abortBoth() {
     const reason = signal?.reason;
     const abort = () => !preventAbort && sink.state === 'writable' && sink.abort(reason);
     const cancel = () => !preventCancel && source.state === 'readable' && source.cancel(reason);
@@ -84,8 +87,8 @@ function pipe(source, destination, options) {
   const readOne = () => isEnding || source.read(read);
   const next = () => writer.ready.promise.then(readOne, ignore);
 
-  if (signal?.aborted) onAbort();
-  else signal?.addEventListener('abort', onAbort);
+  if (signal?.aborted) abortBoth();
+  else if (signal) ignoreSignal = onAbort(signal, abortBoth);
   if (source.state === 'errored') onSourceError(source.error);
   else if (sink.state === 'errored') onSinkError(sink.error);
   else if (source.state === 'closed') onSourceClosed();

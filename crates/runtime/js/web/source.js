@@ -1,7 +1,8 @@
 'use strict';
 // The state of a `ReadableStream`, with that of its controller: <https://streams.spec.whatwg.org/#rs-class>
 
-const { CORE, defineInterface, illegalConstructor, invalidState } = require('./interface.js');
+const { illegalConstructor } = require('../errors.js');
+const { CORE, defineInterface, invalidState } = require('./interface.js');
 const { Latch, Queue, callStart, ignore, sizeOf, stepOf } = require('./queuing.js');
 
 class Source {

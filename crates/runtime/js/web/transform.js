@@ -3,7 +3,8 @@
 
 const { codedRangeError, invalidType } = require('pancake:checks');
 const { markAsUncloneable } = require('pancake:worker');
-const { CORE, defineInterface, illegalConstructor, invalidState } = require('./interface.js');
+const { illegalConstructor } = require('../errors.js');
+const { CORE, defineInterface, invalidState } = require('./interface.js');
 const { Latch, callStart, readStrategy, stepOf } = require('./queuing.js');
 const { ReadableStream } = require('./readable.js');
 const { WritableStream } = require('./writable.js');

@@ -3,7 +3,8 @@
 
 const { codedRangeError, invalidType } = require('pancake:checks');
 const { markAsUncloneable } = require('pancake:worker');
-const { CORE, UNSET, defineInterface, illegalConstructor, invalidState } = require('./interface.js');
+const { illegalConstructor } = require('../errors.js');
+const { CORE, UNSET, defineInterface, invalidState } = require('./interface.js');
 const { Latch, Queue, callStart, readStrategy, sizeOf, stepOf } = require('./queuing.js');
 
 /** @typedef {PromiseWithResolvers<void>} Outcome */

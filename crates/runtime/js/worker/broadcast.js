@@ -1,13 +1,10 @@
 'use strict';
 // `BroadcastChannel`: <https://html.spec.whatwg.org/#broadcasting-to-other-browsing-contexts>
 
-const { codedTypeError } = require('pancake:checks');
 const { broadcast, subscribe } = require('pancake:worker');
+const { missingArgument } = require('../errors.js');
 
 /** @typedef {((event: Event) => void) | null} Handler */
-
-/** @param {string} name */
-const missing = (name) => codedTypeError('ERR_MISSING_ARGS', `The "${name}" argument must be specified`);
 
 /** The port of a channel, or else the value itself. @type {(value: unknown) => unknown} */
 let portOf = (value) => value;
@@ -21,7 +18,7 @@ class BroadcastChannel extends EventTarget {
 
   /** @param {string} name */
   constructor(name) {
-    if (arguments.length === 0) throw missing('name');
+    if (arguments.length === 0) throw missingArgument('name');
     super();
     this.#name = `${name}`;
     this.#port = subscribe(this.#name);
@@ -59,7 +56,7 @@ class BroadcastChannel extends EventTarget {
 
   /** @param {unknown} message */
   postMessage(message) {
-    if (arguments.length === 0) throw missing('message');
+    if (arguments.length === 0) throw missingArgument('message');
     if (!this.#isOpen) throw new DOMException('BroadcastChannel is closed.', 'InvalidStateError');
     broadcast(this.#name, this.#port, message);
   }

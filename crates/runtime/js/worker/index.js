@@ -32,7 +32,7 @@ function locate(given, isCode) {
 }
 
 /** @param {WorkerOptions} options */
-function check({ argv, execArgv, env, resourceLimits }) {
+function checkOptions({ argv, execArgv, env, resourceLimits }) {
   if (argv && !Array.isArray(argv)) throw invalidType('options.argv', 'an instance of Array', argv);
   if (execArgv && !Array.isArray(execArgv))
     throw invalidType('options.execArgv', 'an instance of Array', execArgv);
@@ -77,7 +77,7 @@ class Worker extends EventEmitter {
   /** @param {string | URL} filename @param {WorkerOptions} options */
   constructor(filename, options = {}) {
     super();
-    check(options);
+    checkOptions(options);
     const entry = locate(filename, options.eval);
     const { port1, port2: parentPort } = new MessageChannel();
     const input = options.stdin ? new MessageChannel() : undefined;

@@ -7,22 +7,22 @@ const constants = Object.create(null);
 const codes = {};
 
 /** Names that count up from `first`. @param {string} prefix @param {string} names */
-function count(prefix, names, first = 0) {
+function enumerate(prefix, names, first = 0) {
   return names.split(' ').map((name, index) => ((constants[prefix + name] = first + index), prefix + name));
 }
 
-count('Z_', 'NO_FLUSH PARTIAL_FLUSH SYNC_FLUSH FULL_FLUSH FINISH BLOCK');
-count('Z_', 'DEFAULT_STRATEGY FILTERED HUFFMAN_ONLY RLE FIXED');
-count('Z_', 'DEFAULT_COMPRESSION NO_COMPRESSION BEST_SPEED', -1);
-count('', 'DEFLATE INFLATE GZIP GUNZIP DEFLATERAW INFLATERAW UNZIP BROTLI_DECODE BROTLI_ENCODE', 1);
-count('BROTLI_OPERATION_', 'PROCESS FLUSH FINISH EMIT_METADATA');
-count('BROTLI_MODE_', 'GENERIC TEXT FONT');
-count(
+enumerate('Z_', 'NO_FLUSH PARTIAL_FLUSH SYNC_FLUSH FULL_FLUSH FINISH BLOCK');
+enumerate('Z_', 'DEFAULT_STRATEGY FILTERED HUFFMAN_ONLY RLE FIXED');
+enumerate('Z_', 'DEFAULT_COMPRESSION NO_COMPRESSION BEST_SPEED', -1);
+enumerate('', 'DEFLATE INFLATE GZIP GUNZIP DEFLATERAW INFLATERAW UNZIP BROTLI_DECODE BROTLI_ENCODE', 1);
+enumerate('BROTLI_OPERATION_', 'PROCESS FLUSH FINISH EMIT_METADATA');
+enumerate('BROTLI_MODE_', 'GENERIC TEXT FONT');
+enumerate(
   'BROTLI_PARAM_',
   'MODE QUALITY LGWIN LGBLOCK DISABLE_LITERAL_CONTEXT_MODELING SIZE_HINT LARGE_WINDOW NPOSTFIX NDIRECT',
 );
-count('BROTLI_DECODER_PARAM_', 'DISABLE_RING_BUFFER_REALLOCATION LARGE_WINDOW');
-for (const name of count(
+enumerate('BROTLI_DECODER_PARAM_', 'DISABLE_RING_BUFFER_REALLOCATION LARGE_WINDOW');
+for (const name of enumerate(
   'Z_',
   'VERSION_ERROR BUF_ERROR MEM_ERROR DATA_ERROR STREAM_ERROR ERRNO OK STREAM_END NEED_DICT',
   -6,

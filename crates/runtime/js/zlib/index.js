@@ -3,8 +3,9 @@
 
 const { requireFunction } = require('pancake:checks');
 const { crc32 } = require('pancake:zlib');
+const { exportLazily } = require('../lazy.js');
 const { codes, constants } = require('./constants.js');
-const { settingsFor, viewOf } = require('./settings.js');
+const { requireBytes, settingsFor } = require('./settings.js');
 const Collector = require('./whole.js');
 
 /** @typedef {import('./settings.js').Options} Options */
@@ -28,7 +29,7 @@ function define(kind) {
   /** @param {unknown} data @param {Options} [options] */
   function begin(data, options) {
     const { open, maxOutputLength, finishFlush } = settingsFor(kind, options);
-    const input = typeof data === 'string' ? Buffer.from(data) : viewOf('buffer', data);
+    const input = typeof data === 'string' ? Buffer.from(data) : requireBytes('buffer', data);
     const [codec, collector] = [open(), new Collector(maxOutputLength)];
     codec.give(input);
     /** @param {Buffer | undefined} buffer */
@@ -39,9 +40,7 @@ function define(kind) {
     return { codec, collector, finishFlush, result };
   }
 
-  /** @param {unknown} value */
-  const set = (value) => Object.defineProperty(zlib, kind, { value, writable: true });
-  Object.defineProperty(zlib, kind, { get: load, set, enumerable: true, configurable: true });
+  exportLazily(zlib, { [kind]: load });
   zlib[`create${kind}`] = create;
   zlib[`${name}Sync`] = (/** @type {unknown} */ data, /** @type {Options} */ options) => {
     const { codec, collector, finishFlush, result } = begin(data, options);

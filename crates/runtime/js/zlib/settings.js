@@ -4,6 +4,7 @@
 const { kMaxLength } = require('node:buffer');
 const { codedRangeError, invalidType, outOfRange } = require('pancake:checks');
 const { create } = require('pancake:zlib');
+const { bytesOf } = require('../bytes.js');
 
 /** @typedef {import('node:zlib').ZlibOptions & import('node:zlib').BrotliOptions} Options */
 
@@ -48,7 +49,7 @@ function settingsFor(kind, given) {
   const lastFlush = isBrotli ? 3 : 5;
   const parameters = isBrotli ? brotliParameters(options) : zlibParameters(kind, options);
   const dictionary =
-    options.dictionary === undefined ? undefined : viewOf('options.dictionary', options.dictionary);
+    options.dictionary === undefined ? undefined : requireBytes('options.dictionary', options.dictionary);
   return {
     parameters,
     open: () => create(kind, parameters, dictionary),
@@ -61,11 +62,11 @@ function settingsFor(kind, given) {
 }
 
 /** @param {string} name @param {unknown} data */
-function viewOf(name, data) {
-  if (ArrayBuffer.isView(data)) return data;
-  if (data instanceof ArrayBuffer || data instanceof SharedArrayBuffer) return new Uint8Array(data);
+function requireBytes(name, data) {
+  const bytes = bytesOf(data);
+  if (bytes) return bytes;
   const text = name === 'buffer' ? 'of type string or ' : '';
   throw invalidType(name, `${text}an instance of Buffer, TypedArray, DataView, or ArrayBuffer`, data);
 }
 
-module.exports = { inRange, settingsFor, viewOf };
+module.exports = { inRange, requireBytes, settingsFor };

@@ -2,7 +2,7 @@
 // What the classes of `node:zlib` share. Output is made a step at a time, and only while there is room for it.
 
 const { codedError, requireFunction, unsupported } = require('pancake:checks');
-const { inherit } = require('../stream/base.js');
+const { inherit } = require('../classes.js');
 const { Transform } = require('../stream/transform.js');
 const { inRange, settingsFor } = require('./settings.js');
 const Collector = require('./whole.js');

@@ -3,12 +3,11 @@
 //
 // A writer's callback never runs inside its own `write` call, which `sync` marks.
 
-const { codedTypeError } = require('pancake:checks');
-const base = require('./base.js');
-
-const { bytesOf, configure, defaultMarks, fail, noteError, requireEncoding, streamError } = base;
+const { configure, defaultMarks, nullChunk, requireEncoding, streamError, toBuffer } = require('./base.js');
+const { fail, noteError } = require('./lifecycle.js');
 
 /** @typedef {{ chunk: Streams.Chunk, encoding: BufferEncoding, callback: Streams.Done }} Queued */
+/** Writes that finished at once and have the same callback share a tick. @typedef {{ callback: Streams.Done, count: number }} Batch */
 
 /** The callback of a write that was given none. */
 function ignore() {}
@@ -53,12 +52,10 @@ class WriteSide {
   writelen = 0;
   /** @type {Streams.Done | null} */
   writecb = null;
-  /** @type {Streams.Done} */
-  onwrite = (error) => this.#written(error);
 
   #stream;
   #isFlushing = false;
-  /** Writes that finished at once and have the same callback share a tick. @type {{ callback: Streams.Done, count: number } | null} */
+  /** @type {Batch | null} */
   #batch = null;
   /** Those given to `end`. @type {Streams.Done[] | null} */
   #endCallbacks = null;
@@ -87,13 +84,13 @@ class WriteSide {
    * @param {Streams.Chunk} chunk @param {BufferEncoding | null | undefined} encoding @param {Streams.Done} [callback]
    */
   write(chunk, encoding, callback) {
-    if (chunk === null) throw codedTypeError('ERR_STREAM_NULL_VALUES', 'May not write null values to stream');
+    if (chunk === null) throw nullChunk();
     if (typeof callback !== 'function') callback = ignore;
     if (!this.objectMode) {
       if (!encoding) encoding = this.defaultEncoding;
       else if (encoding !== AS_BYTES) requireEncoding(encoding);
       if (typeof chunk !== 'string') {
-        if (!(chunk instanceof Buffer) && (chunk = bytesOf(chunk)) instanceof Error) throw chunk;
+        if (!(chunk instanceof Buffer) && (chunk = toBuffer(chunk)) instanceof Error) throw chunk;
         encoding = AS_BYTES;
       } else if (this.decodeStrings) {
         chunk = Buffer.from(chunk, encoding);
@@ -113,7 +110,10 @@ class WriteSide {
     if (this.writing || this.corked > 0 || this.errored || !this.constructed) {
       this.buffered.push({ chunk, encoding: as, callback });
     } else {
-      this.#expect(size, callback);
+      // `#expect`, without the call that every chunk would pay for.
+      this.writelen = size;
+      this.writecb = callback;
+      this.writing = this.sync = true;
       this.#stream._write(chunk, as, this.onwrite);
       this.sync = false;
     }
@@ -129,8 +129,8 @@ class WriteSide {
     this.writing = this.sync = true;
   }
 
-  /** @param {Streams.Failure} error */
-  #written(error) {
+  /** The callback of every `_write`. @type {Streams.Done} */
+  onwrite = (error) => {
     const { writecb: callback, sync } = this;
     if (callback === null) return fail(this.#stream, streamError('ERR_MULTIPLE_CALLBACK'));
     this.writing = false;
@@ -157,16 +157,18 @@ class WriteSide {
       this.pendingcb--;
       if (this.ending) this.#tryToFinish(true);
     }
-  }
+  };
 
   /** @param {Streams.Done} callback */
   #defer(callback) {
-    const batch = { callback, count: 1 };
-    this.#batch = batch;
-    process.nextTick(() => {
-      this.#batch = null;
-      this.#reportSuccess(callback, batch.count);
-    });
+    this.#batch = { callback, count: 1 };
+    process.nextTick(WriteSide.#reportBatch, this, this.#batch);
+  }
+
+  /** @param {WriteSide} side @param {Batch} batch */
+  static #reportBatch(side, batch) {
+    side.#batch = null;
+    side.#reportSuccess(batch.callback, batch.count);
   }
 
   /** @param {Streams.Done} callback @param {number} count */
@@ -175,9 +177,12 @@ class WriteSide {
       this.needDrain = false;
       this.#stream.emit('drain');
     }
-    for (; count > 0; count--) {
-      this.pendingcb--;
-      callback(null);
+    if (callback === ignore) this.pendingcb -= count;
+    else {
+      for (; count > 0; count--) {
+        this.pendingcb--;
+        callback(null);
+      }
     }
     if (this.destroyed) this.#refuseQueue();
     if (this.ending) this.#tryToFinish(true);
@@ -231,7 +236,7 @@ class WriteSide {
         const { chunk, encoding, callback } = this.buffered[this.bufferedIndex];
         delete this.buffered[this.bufferedIndex++];
         this.#expect(this.objectMode ? 1 : chunk.length, callback);
-        if (this.destroyed) this.#written(streamError('ERR_STREAM_DESTROYED', 'write'));
+        if (this.destroyed) this.onwrite(streamError('ERR_STREAM_DESTROYED', 'write'));
         else stream._write(chunk, encoding, this.onwrite);
         this.sync = false;
       } while (!this.writing && this.bufferedIndex < this.buffered.length);

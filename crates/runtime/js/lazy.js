@@ -1,4 +1,5 @@
 'use strict';
+// Exports that load their file only when a program names them.
 
 /**
  * Adds properties whose values are made when they are first read.

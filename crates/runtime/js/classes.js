@@ -1,12 +1,27 @@
 'use strict';
 // Classes that old packages can call without `new`, to make one or to inherit by `Base.call(this)`.
 //
-// A constructor's `this` is whatever `super()` returns. So the root of each such class returns the
+// There are two ways. Where construction must be cheapest, the class is a plain function, which `inherit`
+// completes. Otherwise it has class syntax, and `callable` wraps it.
+//
+// A constructor's `this` is whatever `super()` returns. So the root of a wrapped class returns the
 // caller's object, when there is one, and the constructors above it set that object up.
 
 /** @typedef {new (...args: any[]) => any} Class */
 
-/** @type {object | null} */
+/**
+ * Completes a class that is a plain function. Its methods are enumerable, for mixins.
+ * @param {Function} child @param {Function} parent @param {object} members
+ */
+function inherit(child, parent, members) {
+  Object.setPrototypeOf(child, parent);
+  Object.setPrototypeOf(child.prototype, parent.prototype);
+  const descriptors = Object.getOwnPropertyDescriptors(members);
+  for (const name in descriptors) if (descriptors[name].get) descriptors[name].enumerable = false;
+  Object.defineProperties(child.prototype, descriptors);
+}
+
+/** The object of a `Base.call(this)` in progress. @type {object | null} */
 let adoptee = null;
 
 /** @param {object} fresh */
@@ -58,4 +73,4 @@ function callable(Class) {
   return standingFor(Callable, Class);
 }
 
-module.exports = { callable, root, withoutConstructor };
+module.exports = { callable, inherit, root, withoutConstructor };

@@ -4,7 +4,8 @@
 // Consumers are never told of a chunk from inside the `_read` that pushed it, which `sync` marks.
 
 const { outOfRange } = require('pancake:checks');
-const { bytesOf, configure, defaultMarks, fail, streamError } = require('./base.js');
+const { configure, defaultMarks, streamError, toBuffer } = require('./base.js');
+const { fail } = require('./lifecycle.js');
 
 const LARGEST_READ = 2 ** 30;
 
@@ -55,16 +56,16 @@ class ReadSide {
   /** A `destroy` that waits for `_construct`. @type {Streams.Done | null} */
   lateDestroy = null;
 
+  /** Hidden from `JSON.stringify` and `inspect`, which programs do apply to streams. */
+  #stream;
+
   /** @param {Streams.Options | undefined} options @param {Streams.Readable} stream @param {boolean} [isHalf] */
   constructor(options, stream, isHalf) {
-    // Hidden from `JSON.stringify` and `inspect`, which programs do apply to streams.
     this.#stream = stream;
     if (!options) return;
     configure(this, options, isHalf ? 'readable' : undefined);
     if (options.encoding) this.decodeAs(options.encoding);
   }
-
-  #stream;
 
   get pipesCount() {
     return this.pipes.length;
@@ -90,13 +91,26 @@ class ReadSide {
       isDecoded = typeof chunk === 'string' && (encoding || this.defaultEncoding) === this.encoding;
       if (!isDecoded && !(chunk instanceof Buffer)) chunk = this.#toBytes(chunk, encoding);
       if (chunk === null) return false;
-      if (chunk.length === 0) return this.#accept(chunk, false);
+      if (chunk.length === 0) return this.#appendNothing();
     }
-    if (this.ended) fail(this.#stream, streamError('ERR_STREAM_PUSH_AFTER_EOF'));
-    if (this.ended || this.destroyed || this.errored) return false;
-    if (this.decoder === null || isDecoded) return this.#accept(chunk, true);
-    chunk = this.decoder.write(chunk);
-    return this.#accept(chunk, this.objectMode || chunk !== '');
+    if (this.ended || this.destroyed || this.errored) {
+      if (this.ended) fail(this.#stream, streamError('ERR_STREAM_PUSH_AFTER_EOF'));
+      return false;
+    }
+    if (this.decoder !== null && !isDecoded) {
+      chunk = this.decoder.write(chunk);
+      if (chunk === '' && !this.objectMode) return this.#appendNothing();
+    }
+    this.reading = false;
+    this.#deliver(chunk, false);
+    return this.#hasRoom();
+  }
+
+  /** An empty push still answers the `_read`. */
+  #appendNothing() {
+    this.reading = false;
+    this.planRefill();
+    return this.#hasRoom();
   }
 
   /** @param {Streams.Chunk} chunk @param {BufferEncoding} [encoding] */
@@ -119,7 +133,7 @@ class ReadSide {
   /** Null if the chunk was refused. @param {unknown} chunk @param {BufferEncoding} [encoding] */
   #toBytes(chunk = '', encoding) {
     if (typeof chunk === 'string') return Buffer.from(chunk, encoding || this.defaultEncoding);
-    const bytes = bytesOf(chunk);
+    const bytes = toBuffer(chunk);
     if (!(bytes instanceof Error)) return bytes;
     fail(this.#stream, bytes);
     return null;
@@ -127,14 +141,6 @@ class ReadSide {
 
   #hasRoom() {
     return !this.ended && (this.length < this.highWaterMark || this.length === 0);
-  }
-
-  /** @param {Streams.Chunk} chunk @param {boolean} hasContent */
-  #accept(chunk, hasContent) {
-    this.reading = false;
-    if (hasContent) this.#deliver(chunk, false);
-    else this.planRefill();
-    return this.#hasRoom();
   }
 
   /** @param {Streams.Chunk} chunk @param {boolean} atFront */
@@ -150,7 +156,7 @@ class ReadSide {
       else this.buffer.unshift(chunk);
       if (this.needReadable) this.planReadable();
     }
-    this.planRefill();
+    if (!this.readingMore) this.planRefill();
   }
 
   #finish() {
@@ -246,7 +252,7 @@ class ReadSide {
       else this.planReadable();
       return null;
     }
-    let size = this.#available(wanted);
+    let size = this.length === 0 ? 0 : this.#available(wanted);
     if (size === 0 && this.ended) {
       if (this.length === 0) this.#planEnd();
       return null;
@@ -254,7 +260,9 @@ class ReadSide {
     const isLow = this.needReadable || this.length === 0 || this.length - size < this.highWaterMark;
     if (isLow && !this.ended && !this.reading && !this.destroyed && !this.errored && this.constructed) {
       this.#askSource();
-      if (!this.reading) size = this.#available(wanted);
+      // One object is all that a read takes, however many the source has added.
+      const mayDiffer = size === 0 || !this.objectMode || this.length === 0;
+      if (!this.reading && mayDiffer) size = this.#available(wanted);
     }
     const chunk = size > 0 ? this.#take(size) : null;
     if (chunk !== null) this.blockers?.clear();
