@@ -67,11 +67,48 @@ fn the_heap_limit_counts_everything() {
         "for (const { port1, port2 } = new MessageChannel(), text = 'x'.repeat(1e5); port2; ) port1.postMessage(text)",
         "for (const text = 'x'.repeat(1e5); ; ) require('fs').writeFile('/dev/null', text, Object)",
     ];
+    runaway.into_iter().for_each(assert_out_of_memory);
+}
+
+fn assert_out_of_memory(code: &str) {
+    let ran = guarded(["--max-heap", "16"], code);
+    let message =
+        "pancake: the program ran out of memory at the heap limit of 16 MB, which --max-heap sets\n";
+    assert_eq!((ran.code, &*ran.stdout, &*ran.stderr), (Some(5), "", message), "{code}");
+}
+
+#[test]
+fn the_heap_limit_counts_what_host_functions_copy() {
+    let runaway = [
+        "require('crypto').pbkdf2Sync('a', 'b', 1, 2e9, 'sha1')",
+        "require('crypto').scryptSync('a', 'b', 8, { N: 2 ** 21, maxmem: 2 ** 32 })",
+        "for (;;) require('crypto').hkdf('sha1', long, '', '', 8, Object)",
+        "require('crypto').randomBytes(2e9)",
+        "for (const bytes = Buffer.alloc(1e6); ; ) require('crypto').randomFill(bytes, Object)",
+        "require('path').join(...many)",
+        "require('path').resolve(...many)",
+        "require('util').parseArgs({ args: many })",
+        "require('util').inspect(many, { maxArrayLength: null, maxStringLength: null })",
+        "require('vm').compileFunction('', many)",
+        "console.table(Array(1e5).fill(long))",
+        "new URLSearchParams(many.map((text) => ['a', text]))",
+        "new Headers(many.map((text) => ['a', text]))",
+        "for (let headers = new Headers(), count = 0; ; ) headers.set(long + count++, '')",
+        "for (;;) performance.mark(long)",
+        "for (let count = 0; ; ) module._compile('//' + long, 'file' + count++)",
+        "for (let count = 0; ; ) console.time(long + count++)",
+        "for (let target = new EventTarget(), count = 0; ; ) target.addEventListener(long + count++, Object)",
+        "for (const all = []; ; ) all.push(new (require('vm').Script)('//' + long))",
+        "for (const all = []; ; ) all.push(Object.assign(new URL('a:b'), { hash: long }))",
+        "for (const all = []; ; all.at(-1).write('a')) all.push(require('zlib').createGzip())",
+        "require('zlib').brotliCompressSync(long, { params: { 2: 30, 6: 1 } })",
+        "require('child_process').spawnSync('cat', ['/dev/zero'], { maxBuffer: Infinity })",
+        "require('child_process').spawnSync('true', many)",
+        "require('child_process').spawnSync('true', { env: { ...many } })",
+        "require('fs').writevSync(require('fs').openSync('/dev/null', 'w'), Array(2e3).fill(Buffer.alloc(1e6)))",
+    ];
     for code in runaway {
-        let ran = guarded(["--max-heap", "16"], code);
-        let message =
-            "pancake: the program ran out of memory at the heap limit of 16 MB, which --max-heap sets\n";
-        assert_eq!((ran.code, &*ran.stdout, &*ran.stderr), (Some(5), "", message), "{code}");
+        assert_out_of_memory(&format!("const long = 'x'.repeat(1e6), many = Array(400).fill(long); {code}"));
     }
 }
 

@@ -7,7 +7,7 @@ use pancake_eval::{
     Attributes, Call, Completion, ErrorKind, Key, Object, Payload, Thrown, Type, Value, Vm, key,
 };
 
-use crate::console::{InspectOptions, inspect};
+use crate::console::{InspectOptions, grouped, inspect};
 
 /// `Number.MAX_SAFE_INTEGER`
 pub const MAX_SAFE_INTEGER: i64 = pancake_eval::number::MAX_SAFE_INTEGER as i64;
@@ -57,14 +57,14 @@ pub fn invalid_type(vm: &Vm, name: &str, expected: &str, value: &Value) -> Throw
 /// `range` reads on from "must be", as in `>= 0`.
 #[cold]
 pub fn out_of_range(vm: &Vm, name: &str, range: &str, value: &Value) -> Thrown {
-    let mut received = vm.describe(value) + if value.as_big_int().is_some() { "n" } else { "" };
-    let digits = received.trim_start_matches('-').trim_end_matches('n');
+    let mut received = vm.describe(value);
+    let digits = received.trim_start_matches('-');
     if digits.bytes().all(|byte| byte.is_ascii_digit())
         && digits.parse().is_ok_and(|size: f64| size > 2f64.powi(32))
     {
-        let start = usize::from(received.starts_with('-'));
-        (start + 1..start + digits.len()).rev().skip(2).step_by(3).for_each(|at| received.insert(at, '_'));
+        received = grouped(&received);
     }
+    received += if value.as_big_int().is_some() { "n" } else { "" };
     let message = format!("The value of \"{name}\" is out of range. It must be {range}. Received {received}");
     throw_coded(vm, ErrorKind::Range, "ERR_OUT_OF_RANGE", message)
 }
@@ -131,6 +131,11 @@ pub fn option(vm: &Vm, options: &Value, key: &Key) -> Completion<Value> {
     }
 }
 
+/// As [`option`], where anything but an object counts as no options.
+pub fn lenient_option(vm: &Vm, options: &Value, key: &Key) -> Completion<Value> {
+    options.as_object().map_or(Ok(Value::UNDEFINED), |options| vm.get(options, key))
+}
+
 /// For a part of Node that Pancake lacks.
 #[cold]
 pub fn unsupported(vm: &Vm, what: &str) -> Thrown {
@@ -145,6 +150,15 @@ pub fn require_function<'a>(vm: &Vm, name: &str, value: &'a Value) -> Completion
 
 pub fn require_string(vm: &Vm, name: &str, value: &Value) -> Completion<String> {
     value.as_string().map(ToString::to_string).ok_or_else(|| invalid_type(vm, name, "of type string", value))
+}
+
+pub fn require_object<'a>(vm: &Vm, name: &str, value: &'a Value) -> Completion<&'a Object> {
+    value.as_object().ok_or_else(|| invalid_type(vm, name, "of type object", value))
+}
+
+/// For values that are about to be copied and joined, which may be one long string many times over.
+pub fn check_total_length(vm: &Vm, values: &[Value]) -> Completion<()> {
+    vm.check_string_length(values.iter().filter_map(Value::as_string).map(|text| text.len() as u64 + 1).sum())
 }
 
 fn role(name: &str) -> &'static str {

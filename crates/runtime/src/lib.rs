@@ -5,7 +5,7 @@
 mod api;
 mod clock;
 pub mod console;
-pub mod errors;
+mod errors;
 mod event_loop;
 #[cfg(feature = "network")]
 mod http;
@@ -17,6 +17,7 @@ mod output;
 mod permissions;
 mod runtime;
 mod state;
+mod sync;
 #[cfg(unix)]
 mod system_error;
 #[cfg(all(unix, feature = "network"))]

@@ -1,11 +1,13 @@
 //! Where a program's standard output and standard error go.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex};
 use std::thread;
 use std::time::Duration;
 
 use pancake_eval::Held;
+
+use crate::sync::lock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
@@ -38,10 +40,6 @@ impl Write for OutputWriter {
     fn flush(&mut self) -> io::Result<()> {
         self.0.flush()
     }
-}
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Keeps the output in memory, where it counts towards the heap limit until it is taken.

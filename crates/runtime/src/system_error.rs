@@ -43,6 +43,18 @@ pub fn errno_of(error: &io::Error) -> Errno {
     error.raw_os_error().map_or(fallback, Errno::from_raw)
 }
 
+/// `errno` is negative, as in Node.
+pub fn failed_call(vm: &Vm, message: &str, errno: i32, code: &str, syscall: &str) -> Object {
+    let error = match code.starts_with("ERR_") {
+        true => coded_error(vm, ErrorKind::Error, code, message),
+        false => vm.new_error(ErrorKind::Error, message),
+    };
+    error.insert(key!("errno"), errno, Attributes::ALL);
+    error.insert(key!("code"), code, Attributes::ALL);
+    error.insert(key!("syscall"), syscall, Attributes::ALL);
+    error
+}
+
 fn text(path: &Path) -> Option<String> {
     Some(path.to_string_lossy().into_owned())
 }
@@ -92,13 +104,7 @@ impl SystemError {
                 (code, message)
             }
         };
-        let error = match code.starts_with("ERR_") {
-            true => coded_error(vm, ErrorKind::Error, &code, message),
-            false => vm.new_error(ErrorKind::Error, message),
-        };
-        error.insert(key!("errno"), -(self.errno as i32), Attributes::ALL);
-        error.insert(key!("code"), code, Attributes::ALL);
-        error.insert(key!("syscall"), self.syscall, Attributes::ALL);
+        let error = failed_call(vm, &message, -(self.errno as i32), &code, self.syscall);
         for (key, path) in [(key!("path"), self.path), (key!("dest"), self.destination)] {
             path.into_iter().for_each(|path| error.insert(key, path, Attributes::ALL));
         }

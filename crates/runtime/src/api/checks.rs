@@ -47,7 +47,13 @@ fn about_argument(vm: &Vm, call: Call, throw: fn(&Vm, &str, &str, &Value) -> Thr
     caught(throw(vm, &text(vm, call, 0)?, &text(vm, call, 1)?, call.arg(2)))
 }
 
-/// A list that was given to a binding, as texts.
+/// The items of a list, as texts. It may hold one long string any number of times.
 pub fn texts(vm: &Vm, list: &Value) -> Completion<Vec<String>> {
-    vm.iterable_to_list(list)?.iter().map(|item| Ok(vm.to_string(item)?.to_string())).collect()
+    let (items, mut size) = (vm.iterable_to_list(list)?, 0);
+    let copy = |item| {
+        let text = vm.to_string(item)?;
+        size += text.len();
+        vm.check_size(size).map(|()| text.to_string())
+    };
+    items.iter().map(copy).collect()
 }

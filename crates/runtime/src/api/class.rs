@@ -9,7 +9,7 @@ use pancake_eval::{
 
 use super::method;
 use crate::console::{InspectOptions, inspect};
-use crate::errors::unsupported;
+use crate::errors::{lenient_option, unsupported};
 
 /// The web's accessors are enumerable.
 pub const fn getter(name: &'static str, get: NativeFn) -> Member {
@@ -101,7 +101,7 @@ impl Printer<'_> {
     }
 
     pub fn option(self, key: &Key) -> Completion<Value> {
-        self.1.arg(1).as_object().map_or(Ok(Value::UNDEFINED), |options| self.0.get(options, key))
+        lenient_option(self.0, self.1.arg(1), key)
     }
 
     /// The text in the colour that the caller has for a style, such as `special`.

@@ -70,7 +70,7 @@ pub const INTERNALS: &[Member] = &[
             |field: &HeaderField| vm.new_array([field.name.as_str().into(), field.combined().into()]).into();
         Ok(vm.new_array(given(vm, call)?.fields.borrow().values().map(pair).collect::<Vec<Value>>()).into())
     }),
-    method("isToken", 1, |vm, call| Ok(is_token(&text(vm, call, 0)?).into())),
+    method("isToken", 1, |vm, call| Ok(is_token(text(vm, call, 0)?.as_bytes()).into())),
 ];
 
 fn given<'a>(vm: &Vm, call: Call<'a>) -> Completion<&'a Headers> {
@@ -88,6 +88,13 @@ struct HeaderField {
 }
 
 impl HeaderField {
+    /// The name is also its key.
+    fn size(&self) -> usize {
+        size_of::<HeaderField>()
+            + 2 * self.name.len()
+            + self.values.iter().map(|value| size_of::<String>() + value.len()).sum::<usize>()
+    }
+
     fn combined(&self) -> String {
         self.values.join(if self.name.eq_ignore_ascii_case("cookie") { "; " } else { ", " })
     }
@@ -106,7 +113,7 @@ pub struct Headers {
 
 impl Trace for Headers {
     fn trace(&self, tracer: &mut Tracer) {
-        tracer.count(self.fields.borrow().values().flat_map(|field| &field.values).map(String::len).sum());
+        tracer.count(self.fields.borrow().values().map(HeaderField::size).sum());
     }
 }
 
@@ -132,7 +139,7 @@ impl Headers {
         if value.contains(['\0', '\r', '\n']) {
             return Err(vm.type_error(format!("Headers.{action}: \"{value}\" is an invalid header value.")));
         }
-        charge(name.len() + value.len());
+        charge(size_of::<HeaderField>() + name.len() + value.len());
         let (mut fields, key) = (self.change(vm)?, name.to_ascii_lowercase());
         match fields.get_mut(&key).filter(|_| action == "append") {
             Some(field) => field.values.push(value.into()),
@@ -174,14 +181,14 @@ fn byte_string(vm: &Vm, value: &Value) -> Completion<String> {
 }
 
 /// <https://www.rfc-editor.org/rfc/rfc9110#name-tokens>
-fn is_token(text: &str) -> bool {
-    !text.is_empty()
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte))
+pub fn is_token(text: &[u8]) -> bool {
+    let is_allowed = |byte: &u8| matches!(byte, b'^'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'#'..=b'\'' | b'!' | b'*' | b'+' | b'-' | b'.' | b'|' | b'~');
+    !text.is_empty() && text.iter().all(is_allowed)
 }
 
 fn header_name(vm: &Vm, action: &str, value: &Value) -> Completion<String> {
     let name = byte_string(vm, value)?;
-    if !is_token(&name) {
+    if !is_token(name.as_bytes()) {
         return Err(vm.type_error(format!("Headers.{action}: \"{name}\" is an invalid header name.")));
     }
     Ok(name)
@@ -207,7 +214,8 @@ fn write(vm: &Vm, call: Call, action: &str) -> Completion<Value> {
 }
 
 fn construct(vm: &Vm, call: Call) -> Completion<Value> {
-    let headers = Headers::default();
+    let object = instance(vm, call, &PROTOTYPE, Headers::default())?;
+    let headers: &Headers = object.payload().expect("it was just made");
     if let Some(source) = call.arg(0).as_object() {
         let refuse = |length| {
             vm.type_error(format!(
@@ -221,7 +229,7 @@ fn construct(vm: &Vm, call: Call) -> Completion<Value> {
              record<ByteString, ByteString>.",
         ));
     }
-    instance(vm, call, &PROTOTYPE, headers)
+    Ok(object)
 }
 
 fn print(vm: &Vm, call: Call) -> Completion<Value> {

@@ -11,12 +11,12 @@ use nix::sys::signal::Signal;
 use nix::sys::socket::SockaddrStorage;
 use nix::sys::utsname::{UtsName, uname};
 use nix::unistd::{Uid, User};
-use pancake_eval::{Attributes, Call, Completion, Intrinsic, Member, Object, Property, Realm, Value, Vm};
+use pancake_eval::{Attributes, Call, Completion, ErrorKind, Intrinsic, Member, Object, Property, Value, Vm};
+use sysinfo::System;
 
 use super::class::{export, lacking, record};
 use super::method;
 use super::process::{ARCH, PLATFORM, environment, system_file_field};
-use crate::errors::unsupported;
 use crate::permissions::Access;
 use crate::system_error::During;
 
@@ -25,18 +25,18 @@ pub static MODULE: Intrinsic = Intrinsic::object(&[
     method("availableParallelism", 0, |_, _| Ok((parallelism() as f64).into())),
     method("cpus", 0, processors),
     method("endianness", 0, |_, _| Ok(if cfg!(target_endian = "big") { "BE" } else { "LE" }.into())),
-    method("freemem", 0, |vm, _| Ok(memory(vm, "MemAvailable")?.into())),
+    method("freemem", 0, |vm, _| memory(vm, System::available_memory)),
     method("homedir", 0, home),
     method("hostname", 0, |vm, _| system_name(vm, UtsName::nodename)),
-    method("loadavg", 0, |vm, _| Ok(vm.new_array(numbers(vm, "/proc/loadavg")?.into_iter().take(3)).into())),
+    method("loadavg", 0, load_average),
     method("machine", 0, |vm, _| system_name(vm, UtsName::machine)),
     method("networkInterfaces", 0, network_interfaces),
     method("platform", 0, |_, _| Ok(PLATFORM.into())),
     method("release", 0, |vm, _| system_name(vm, UtsName::release)),
     method("tmpdir", 0, temporary_folder),
-    method("totalmem", 0, |vm, _| Ok(memory(vm, "MemTotal")?.into())),
+    method("totalmem", 0, |vm, _| memory(vm, System::total_memory)),
     method("type", 0, |vm, _| system_name(vm, UtsName::sysname)),
-    method("uptime", 0, |vm, _| Ok(numbers(vm, "/proc/uptime")?.into_iter().next().unwrap_or_default())),
+    method("uptime", 0, |vm, _| figure(vm, System::uptime).map(Value::from)),
     method("userInfo", 1, user_info),
     method("version", 0, |vm, _| system_name(vm, UtsName::version)),
     export("constants", &CONSTANTS),
@@ -47,17 +47,17 @@ pub static MODULE: Intrinsic = Intrinsic::object(&[
 ]);
 
 static CONSTANTS: Intrinsic = Intrinsic::object(&[
-    Member::computed("errno", |realm| {
+    Member::computed("errno", |_| {
         let known = (1..256).map(Errno::from_raw).filter(|&errno| errno != Errno::UnknownErrno);
-        numbered(realm, known.map(|errno| (format!("{errno:?}"), errno as i32)))
+        numbered(known.map(|errno| (format!("{errno:?}"), errno as i32)))
     }),
-    Member::computed("signals", |realm| {
-        numbered(realm, Signal::iterator().map(|signal| (signal.to_string(), signal as i32)))
+    Member::computed("signals", |_| {
+        numbered(Signal::iterator().map(|signal| (signal.to_string(), signal as i32)))
     }),
 ])
 .with_null_prototype();
 
-fn numbered(_: &Realm, rows: impl Iterator<Item = (String, i32)>) -> Property {
+fn numbered(rows: impl Iterator<Item = (String, i32)>) -> Property {
     let table = Object::with_prototype(None);
     rows.for_each(|(name, number)| table.insert(&name.as_str().into(), number, Attributes::ENUMERABLE));
     Property::data(table, Attributes::ALL)
@@ -76,22 +76,21 @@ fn parallelism() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-fn system_file(vm: &Vm, path: &str) -> Completion<String> {
+/// Something that the system may be unable to tell.
+fn figure<T>(vm: &Vm, read: impl FnOnce() -> Result<T, sysinfo::Error>) -> Completion<T> {
     Access::Environment.require(vm, "node:os")?;
-    std::fs::read_to_string(path)
-        .map_err(|_| unsupported(vm, &format!("this figure on a system with no {path}")))
+    read().map_err(|error| vm.throw_error(ErrorKind::Error, error))
 }
 
-fn numbers(vm: &Vm, path: &str) -> Completion<Vec<Value>> {
-    Ok(system_file(vm, path)?
-        .split_whitespace()
-        .map_while(|word| word.parse::<f64>().ok())
-        .map(Value::from)
-        .collect())
+fn memory(vm: &Vm, part: fn(&System) -> u64) -> Completion<Value> {
+    let mut system = figure(vm, System::new)?;
+    system.refresh_memory();
+    Ok(part(&system).into())
 }
 
-fn memory(vm: &Vm, name: &str) -> Completion<f64> {
-    Ok(system_file_field(&system_file(vm, "/proc/meminfo")?, name).unwrap_or(0.0) * 1024.0)
+fn load_average(vm: &Vm, _: Call) -> Completion<Value> {
+    let load = figure(vm, System::load_average)?;
+    Ok(vm.new_array([load.one, load.five, load.fifteen].map(Value::from)).into())
 }
 
 /// Where the system does not describe them, it is still right about how many there are.

@@ -4,7 +4,9 @@
 
 use std::cell::Cell;
 
-use pancake_eval::{Call, Completion, Field, Intrinsic, Object, Payload, Value, Vm, trace_fields};
+use pancake_eval::{
+    Call, Completion, Field, Intrinsic, Object, Payload, Thrown, Value, Vm, WellKnown, trace_fields,
+};
 
 use crate::errors::{invalid_this, require_function, require_this};
 
@@ -70,11 +72,15 @@ pub fn for_each<T: Pairs>(vm: &Vm, call: Call) -> Completion<Value> {
 pub fn read_pairs(
     vm: &Vm,
     source: &Object,
-    refuse: impl Fn(usize) -> pancake_eval::Thrown,
+    refuse: impl Fn(usize) -> Thrown,
     mut add: impl FnMut(&Value, &Value) -> Completion<()>,
 ) -> Completion<()> {
-    if vm.get_method(source.as_value(), pancake_eval::WellKnown::Iterator.key())?.is_none() {
-        return vm.for_each_enumerable(source, |_| true, |name, value| add(&name.to_value(), &value));
+    if vm.get_method(source.as_value(), WellKnown::Iterator.key())?.is_none() {
+        return vm.for_each_enumerable(
+            source,
+            |_| true,
+            |name, value| vm.poll().and_then(|()| add(&name.to_value(), &value)),
+        );
     }
     vm.iterate(source.as_value(), |item| {
         match &(if item.is_object() { vm.iterable_to_list(&item)? } else { Vec::new() })[..] {

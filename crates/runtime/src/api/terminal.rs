@@ -22,8 +22,8 @@ use super::process::signals;
 use super::{fs, method, tty};
 use crate::State;
 use crate::console::style::width;
-use crate::output::lock;
 use crate::permissions::Access;
+use crate::sync::lock;
 use crate::system_error::During;
 
 pub static BINDING: Intrinsic = Intrinsic::object(&[
@@ -63,6 +63,12 @@ fn wait_and_read(mut file: &File, cancelled: &PipeReader) -> io::Result<Option<V
     }
 }
 
+/// macOS cannot poll some terminals, and reports those as invalid.
+fn has_input(file: &File) -> bool {
+    let mut asked = [PollFd::new(file.as_fd(), PollFlags::POLLIN)];
+    poll(&mut asked, PollTimeout::ZERO) == Ok(1) && asked[0].revents() != Some(PollFlags::POLLNVAL)
+}
+
 /// Closing the pipe cancels a read.
 struct Canceller(RefCell<Option<PipeWriter>>);
 
@@ -95,7 +101,7 @@ fn read(vm: &Vm, call: Call) -> Completion<Value> {
         state.event_loop.unreference(&completer);
     }
     if let Ok(file) = &file
-        && poll(&mut [PollFd::new(file.as_fd(), PollFlags::POLLIN)], PollTimeout::ZERO) == Ok(1)
+        && has_input(file)
     {
         // Bulk input is usually there already, and a thread would cost more than the read.
         completer.complete(wait_and_read(file, &cancelled));

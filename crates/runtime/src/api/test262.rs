@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
@@ -13,6 +13,7 @@ use pancake_eval::{
     Value, Vm, key,
 };
 
+use crate::sync::lock;
 use crate::{Options, Runtime, STACK_SIZE, State, Stream};
 
 pub static GLOBALS: &[Member] = &[Member::object("$262", &HOST), Member::method("print", 1, print)];
@@ -170,7 +171,7 @@ fn leaving(vm: &Vm, _: Call) -> Completion<Value> {
 }
 
 fn with_reports<T>(vm: &Vm, change: impl FnOnce(&mut VecDeque<Vec<u16>>) -> T) -> T {
-    change(&mut State::of(vm).agents.reports.borrow().lock().unwrap_or_else(PoisonError::into_inner))
+    change(&mut lock(&State::of(vm).agents.reports.borrow()))
 }
 
 fn push_report(vm: &Vm, text: Vec<u16>) {

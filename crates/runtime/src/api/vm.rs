@@ -9,24 +9,25 @@ use std::time::Duration;
 
 use pancake_eval::{
     Attributes, Call, Completion, ErrorKind, Exotic, Failure, Field, Handle, Intrinsic, Key, Member, Object,
-    Payload, Property, Realm, SourceFile, Stop, Value, Vm, key, trace_fields,
+    Payload, Property, Realm, SourceFile, Stop, Trace, Tracer, Value, Vm, charge, key, trace_fields,
 };
 
 use super::class::{attach, attached, export, instance, lacking};
 use super::method;
 use crate::errors::{
-    invalid_type, invalid_value, option, require_integer, require_string, require_this, throw_coded,
+    check_total_length, invalid_type, invalid_value, lenient_option, option, require_integer, require_object,
+    require_string, require_this, throw_coded, unsupported,
 };
 
 pub static MODULE: Intrinsic = Intrinsic::object(&[
     export("Script", &SCRIPT),
-    method("createContext", 0, |vm, call| contextify(vm, call.arg(0))),
+    method("createContext", 0, |vm, call| contextify(vm, call.arg(0), call.arg(1))),
     method("isContext", 1, |vm, call| {
-        Ok(attached::<Context>(vm, sandbox(vm, call.arg(0))?.as_value()).is_object().into())
+        Ok(attached::<Context>(vm, require_object(vm, "object", call.arg(0))?.as_value()).is_object().into())
     }),
     method("runInContext", 3, |vm, call| Script::of(vm, call, 2)?.run(vm, Some(call.arg(1)), call.arg(2))),
     method("runInNewContext", 3, |vm, call| {
-        Script::of(vm, call, 2)?.run(vm, Some(&contextify(vm, call.arg(1))?), call.arg(2))
+        Script::of(vm, call, 2)?.run(vm, Some(&contextify(vm, call.arg(1), call.arg(2))?), call.arg(2))
     }),
     method("runInThisContext", 2, |vm, call| Script::of(vm, call, 1)?.run(vm, None, call.arg(1))),
     method("compileFunction", 2, compile_function),
@@ -39,7 +40,7 @@ static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     Member::object("constructor", &SCRIPT),
     Member::method("runInContext", 2, |vm, call| this(vm, call)?.run(vm, Some(call.arg(0)), call.arg(1))),
     Member::method("runInNewContext", 2, |vm, call| {
-        this(vm, call)?.run(vm, Some(&contextify(vm, call.arg(0))?), call.arg(1))
+        this(vm, call)?.run(vm, Some(&contextify(vm, call.arg(0), call.arg(1))?), call.arg(1))
     }),
     Member::method("runInThisContext", 1, |vm, call| this(vm, call)?.run(vm, None, call.arg(0))),
     lacking("createCachedData"),
@@ -51,7 +52,11 @@ struct Script {
     text: String,
 }
 
-trace_fields!(Script {});
+impl Trace for Script {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.count(self.name.len() + self.text.len());
+    }
+}
 
 impl Payload for Script {}
 
@@ -62,6 +67,7 @@ fn this<'a>(vm: &Vm, call: Call<'a>) -> Completion<&'a Script> {
 fn construct(vm: &Vm, call: Call) -> Completion<Value> {
     let script = Script::of(vm, call, 1)?;
     script.compile(vm, &vm.realm())?;
+    charge(script.name.len() + script.text.len());
     instance(vm, call, &PROTOTYPE, script)
 }
 
@@ -132,8 +138,10 @@ fn within(vm: &Vm, millis: u64, run: impl FnOnce() -> Completion<Value>) -> Comp
 fn compile_function(vm: &Vm, call: Call) -> Completion<Value> {
     require_string(vm, "code", call.arg(0))?;
     let Script { name, text } = Script::of(vm, call, 2)?;
+    let given = if call.arg(1).is_undefined() { Vec::new() } else { vm.list_from_array_like(call.arg(1))? };
+    check_total_length(vm, &given)?;
     let mut parameters = Vec::new();
-    for value in if call.arg(1).is_undefined() { Vec::new() } else { vm.list_from_array_like(call.arg(1))? } {
+    for value in given {
         let parameter = require_string(vm, "params", &value)?;
         if !parameter.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '$')) {
             return Err(invalid_value(vm, "params", "must hold only names", &value));
@@ -141,7 +149,7 @@ fn compile_function(vm: &Vm, call: Call) -> Completion<Value> {
         parameters.push(parameter);
     }
     if !option(vm, call.arg(2), key!("contextExtensions"))?.is_undefined() {
-        return Err(crate::errors::unsupported(vm, "the contextExtensions option"));
+        return Err(unsupported(vm, "the contextExtensions option"));
     }
     // Alone first, so that a body cannot close the function around it.
     vm.realm()
@@ -161,18 +169,30 @@ trace_fields!(Context { realm, sandbox });
 
 impl Payload for Context {}
 
-fn sandbox<'a>(vm: &Vm, value: &'a Value) -> Completion<&'a Object> {
-    value.as_object().ok_or_else(|| invalid_type(vm, "object", "of type object", value))
-}
-
 /// What has the sandbox's [`Context`] as its payload.
 fn context_of(vm: &Vm, sandbox: &Value) -> Completion<Value> {
     let holder = Some(attached::<Context>(vm, sandbox)).filter(Value::is_object);
     holder.ok_or_else(|| invalid_type(vm, "contextifiedObject", "an vm.Context", sandbox))
 }
 
-fn contextify(vm: &Vm, value: &Value) -> Completion<Value> {
-    let sandbox = if value.is_undefined() { vm.new_object() } else { sandbox(vm, value)?.clone() };
+/// Programs rely on these options to confine code, so ignoring one would mislead them.
+fn refuse_confinement(vm: &Vm, options: &Value) -> Completion<()> {
+    for key in [key!("codeGeneration"), key!("contextCodeGeneration")] {
+        let allows_eval = lenient_option(vm, &lenient_option(vm, options, key)?, key!("strings"))?;
+        if allows_eval.as_boolean() == Some(false) {
+            return Err(unsupported(vm, &format!("the {key}.strings option")));
+        }
+    }
+    if !lenient_option(vm, options, key!("microtaskMode"))?.is_undefined() {
+        return Err(unsupported(vm, "the microtaskMode option"));
+    }
+    Ok(())
+}
+
+fn contextify(vm: &Vm, value: &Value, options: &Value) -> Completion<Value> {
+    refuse_confinement(vm, options)?;
+    let sandbox =
+        if value.is_undefined() { vm.new_object() } else { require_object(vm, "object", value)?.clone() };
     if attached::<Context>(vm, sandbox.as_value()).is_undefined() {
         let realm = vm.new_realm();
         let global = realm.global_this();

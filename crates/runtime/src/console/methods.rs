@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use pancake_eval::{Attributes, Call, Completion, Intrinsic, Member, Object, Value, Vm, key};
+use pancake_eval::{Attributes, Call, Completion, Intrinsic, Member, Object, Value, Vm, charge, key};
 
-use super::sink::Console;
+use super::sink::{Console, label_size};
 use super::{InspectOptions, inspect, table};
 use crate::State;
 use crate::Stream::{Stderr, Stdout};
@@ -125,7 +125,10 @@ fn end_group(console: &Console, _: &Vm, _: Call) -> Completion<Value> {
 }
 
 fn label(vm: &Vm, call: Call) -> Completion<String> {
-    Ok(if call.arg(0).is_undefined() { "default".into() } else { vm.to_string(call.arg(0))?.to_string() })
+    let label =
+        if call.arg(0).is_undefined() { "default".into() } else { vm.to_string(call.arg(0))?.to_string() };
+    charge(label_size(&label));
+    Ok(label)
 }
 
 fn complain(vm: &Vm, message: String) -> Completion<Value> {

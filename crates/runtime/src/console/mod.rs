@@ -11,7 +11,7 @@ use pancake_eval::{Completion, Core, Value, Vm};
 
 pub use self::format::{format, format_with};
 pub use self::inspect::{Compact, InspectOptions, Sorting, inspect};
-pub(crate) use self::inspect::{INSPECT, kind_name, text_value};
+pub(crate) use self::inspect::{INSPECT, grouped, kind_name, text_value};
 pub(crate) use self::methods::CONSOLE;
 pub use self::style::has_colors;
 

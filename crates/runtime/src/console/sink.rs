@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 use pancake_eval::{
-    Call, Completion, ErrorKind, Field, NativeFunction, Object, Payload, Value, Vm, key, trace_fields,
+    Call, Completion, ErrorKind, Field, NativeFunction, Object, Payload, Trace, Tracer, Value, Vm, key,
 };
 use rustc_hash::FxHashMap;
 
@@ -28,9 +28,19 @@ pub struct Console {
     pub timers: RefCell<FxHashMap<String, Duration>>,
 }
 
-trace_fields!(Console { stdout, stderr, inspect_options });
+impl Trace for Console {
+    fn trace(&self, tracer: &mut Tracer) {
+        [&self.stdout, &self.stderr, &self.inspect_options].into_iter().for_each(|field| field.trace(tracer));
+        tracer.count(self.counts.borrow().keys().chain(self.timers.borrow().keys()).map(label_size).sum());
+    }
+}
 
 impl Payload for Console {}
+
+/// What a count or a timer takes.
+pub fn label_size(label: impl AsRef<str>) -> usize {
+    size_of::<(String, Duration)>() + label.as_ref().len()
+}
 
 impl Console {
     /// From `(stdout, stderr)` or `({ stdout, stderr, colorMode, inspectOptions, groupIndentation })`.

@@ -1,5 +1,7 @@
 //! `console.table`.
 
+use std::cell::Cell;
+
 use pancake_builtins::collections::{Map, MapIterator, Set, SetIterator};
 use pancake_builtins::control::iterator::IterationKind;
 use pancake_eval::{Call, Completion, Key, Object, Value, Vm};
@@ -26,6 +28,7 @@ pub fn print(console: &Console, vm: &Vm, call: Call) -> Completion<Value> {
     let cells = Cells {
         vm,
         options: InspectOptions { max_array_length: 3.0, break_length: f64::INFINITY, ..options },
+        written: Cell::new(0),
     };
     let columns = match cells.of_collection(object)? {
         Some(columns) => columns,
@@ -37,6 +40,8 @@ pub fn print(console: &Console, vm: &Vm, call: Call) -> Completion<Value> {
 struct Cells<'a> {
     vm: &'a Vm,
     options: InspectOptions,
+    /// The bytes of all cells so far.
+    written: Cell<u64>,
 }
 
 impl Cells<'_> {
@@ -46,7 +51,9 @@ impl Cells<'_> {
             .filter(|it| !it.is_callable() && !it.is_array() && it.as_typed_array().is_none());
         let is_large = record.map_or(Ok(false), |it| Ok(self.vm.enumerable_own_keys(it)?.len() > 2))?;
         let depth = Some(if is_large { -1.0 } else { 0.0 });
-        inspect(self.vm, value, &InspectOptions { depth, ..self.options.clone() })
+        let text = inspect(self.vm, value, &InspectOptions { depth, ..self.options.clone() })?;
+        self.written.update(|written| written + text.len() as u64);
+        self.vm.check_string_length(self.written.get()).map(|()| text)
     }
 
     fn column(&self, heading: &str, values: impl Iterator<Item = Value>) -> Completion<Column> {

@@ -11,6 +11,7 @@ use super::decoder::items;
 use super::fields::lowercase_key;
 use super::{latin1, string};
 use crate::State;
+use crate::api::headers::is_token;
 use crate::errors::{invalid_value, throw_coded};
 
 // What a message asks of its head. The same bits are named in js/http/outgoing.js.
@@ -28,15 +29,10 @@ const NO_CODING: i32 = 128;
 const IS_CHUNKED: i32 = 256;
 const EXPECTS: i32 = 512;
 
-fn token(text: &Value) -> Option<&[u8]> {
-    let is_allowed = |byte: &u8| matches!(byte, b'^'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'#'..=b'\'' | b'!' | b'*' | b'+' | b'-' | b'.' | b'|' | b'~');
-    Some(latin1(text)).filter(|bytes| !bytes.is_empty() && bytes.iter().all(is_allowed))
-}
-
 fn require_token<'a>(vm: &Vm, label: &str, text: &'a Value) -> Completion<&'a [u8]> {
-    match token(text) {
-        Some(bytes) => Ok(bytes),
-        None => {
+    match latin1(text) {
+        bytes if is_token(bytes) => Ok(bytes),
+        _ => {
             let message = format!("{label} must be a valid HTTP token [\"{}\"]", vm.to_string(text)?);
             Err(throw_coded(vm, ErrorKind::Type, "ERR_INVALID_HTTP_TOKEN", message))
         }

@@ -48,9 +48,9 @@ static MODULES: &[(&str, &Intrinsic)] = &[
 /// Each name, and the file of the layer that it is. After a `#` comes the one export that it is.
 static LAYERED: &[(&str, &str)] = &[
     ("diagnostics_channel", "diagnostics_channel"),
-    #[cfg(feature = "network")]
     #[cfg(unix)]
     ("constants", "constants"),
+    #[cfg(feature = "network")]
     ("dns", "dns"),
     #[cfg(feature = "network")]
     ("dns/promises", "dns#promises"),
@@ -73,7 +73,6 @@ static LAYERED: &[(&str, &str)] = &[
     ("test", "test/index"),
     ("worker_threads", "worker/index"),
     ("zlib", "zlib/index"),
-    // One row for each module.
 ];
 
 /// All that Node finds without the `node:` prefix, whether or not Pancake has it.

@@ -10,11 +10,10 @@ use pancake_eval::{
     Attributes, Call, Completion, ErrorKind, Field, Handle, Intrinsic, Key, Member, Object, Thrown, Value,
     Vm, key, trace_fields,
 };
-use url::Url;
 
 use super::resolve::{self, folder_of};
 use super::source::{self, Compiled};
-use super::{Format, built_in, esm};
+use super::{Format, built_in, esm, file_url};
 use crate::State;
 use crate::api::class::{export, lacking};
 use crate::api::method;
@@ -162,10 +161,7 @@ fn create_require(vm: &Vm, call: Call) -> Completion<Value> {
     let name = vm.to_string(call.arg(0))?.to_string();
     let path = match Path::new(&name).is_absolute() {
         true => Some(PathBuf::from(&name)),
-        false => Url::parse(&name)
-            .ok()
-            .filter(|url| url.scheme() == "file")
-            .and_then(|url| url.to_file_path().ok()),
+        false => file_url(&name).and_then(|url| url.to_file_path().ok()),
     };
     let reason = "must be a file URL object, file URL string, or absolute path string";
     let path = path.ok_or_else(|| invalid_value(vm, "filename", reason, call.arg(0)))?;

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use data_url::DataUrl;
 use pancake_eval::{
     Attributes, Call, Completion, ErrorKind, Field, Handle, Key, Module, ModuleRequest, ModuleStatus, Object,
     Promise, PromiseState, SourceFile, Value, Vm, key, trace_fields,
@@ -13,7 +14,7 @@ use url::{Position, Url};
 use super::source::{self, Compiled};
 use super::{Format, built_in, commonjs, export_names, resolve};
 use crate::State;
-use crate::api::buffer::Encoding;
+
 use crate::errors::throw_coded;
 
 fn known(vm: &Vm, url: &str) -> Option<Module> {
@@ -145,12 +146,10 @@ fn import_data(vm: &Vm, url: &Url) -> Completion<Module> {
     if let Some(module) = known(vm, url.as_str()) {
         return Ok(module);
     }
-    let (header, body) = url[Position::BeforePath..Position::AfterQuery].split_once(',').unwrap_or_default();
-    let mut text = percent_encoding::percent_decode_str(body).decode_utf8_lossy().into_owned();
-    if header.ends_with(";base64") {
-        text = source::decode(vm, "a data: URL", &Encoding::Base64.encode(&text.as_str().into()))?;
-    }
-    let module = match header.split(';').next().unwrap_or_default() {
+    let invalid = || throw_coded(vm, ErrorKind::Type, "ERR_INVALID_URL", "Invalid URL");
+    let data = DataUrl::process(url.as_str()).map_err(|_| invalid())?;
+    let text = source::decode(vm, "a data: URL", &data.decode_to_vec().map_err(|_| invalid())?.0)?;
+    let module = match &*format!("{}/{}", data.mime_type().type_, data.mime_type().subtype) {
         "text/javascript" | "application/javascript" => {
             let file = source::register(vm, url.as_str(), &text);
             vm.realm().compile_module(file).map_err(|error| error.throw(vm))?

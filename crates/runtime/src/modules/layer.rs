@@ -13,7 +13,7 @@ use pancake_eval::{
 use rustc_hash::FxHashMap;
 
 use super::built_in;
-use crate::errors::require_string;
+use crate::errors::{require_string, unsupported};
 use crate::{State, api};
 
 /// What the name of each file starts with, in stack traces.
@@ -42,7 +42,6 @@ static BINDINGS: &[(&str, &Intrinsic)] = &[
     ("pancake:test", &api::test::BINDING),
     #[cfg(target_os = "linux")]
     ("pancake:watch", &api::fs::watch::BINDING),
-    // One row for each binding.
 ];
 
 /// The `module` of each file that has begun to load.
@@ -108,7 +107,11 @@ fn require(vm: &Vm, call: Call) -> Completion<Value> {
     if let Some((_, binding)) = BINDINGS.iter().find(|&&(name, _)| name == specifier) {
         return Ok(vm.intrinsic(binding).into());
     }
-    let mut path: Vec<&str> = call.captures::<Owner>().0.split('/').collect();
+    let owner = &call.captures::<Owner>().0;
+    if specifier.starts_with("pancake:") {
+        return Err(unsupported(vm, &format!("{owner} on this system or in this build")));
+    }
+    let mut path: Vec<&str> = owner.split('/').collect();
     path.pop();
     for part in specifier.trim_end_matches(".js").split('/') {
         match part {
@@ -123,6 +126,12 @@ fn require(vm: &Vm, call: Call) -> Completion<Value> {
 /// One export of a file.
 pub fn export(vm: &Vm, path: &str, name: &str) -> Completion<Value> {
     vm.get_from_value(&exports(vm, path)?, &Key::from(name))
+}
+
+/// Whether the value is of a class that a file exports. It loads nothing.
+pub fn is_instance(vm: &Vm, value: &Value, path: &str, class: &str) -> Completion<bool> {
+    let is_loaded = State::of(vm).modules.layer.0.borrow().contains_key(path);
+    Ok(is_loaded && vm.ordinary_has_instance(&export(vm, path, class)?, value)?)
 }
 
 /// Passes a call on to one export of a file.

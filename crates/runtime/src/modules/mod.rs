@@ -17,7 +17,7 @@ use std::cell::{OnceCell, RefCell};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use pancake_eval::{Module, Object, SourceFile};
+use pancake_eval::{Held, Module, Object, SourceFile};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,10 +43,15 @@ pub struct Modules {
     main: OnceCell<Object>,
     /// By the names that stack traces give them.
     pub sources: RefCell<FxHashMap<String, Rc<SourceFile>>>,
+    /// Those outlive their code, so the heap is told of them here.
+    held_sources: RefCell<FxHashMap<String, Held>>,
 }
 
 /// The path of a source that stack traces call `name`, which for an ES module is a URL.
 pub fn path_of(name: &str) -> PathBuf {
-    let url = url::Url::parse(name).ok().filter(|url| url.scheme() == "file");
-    url.and_then(|url| url.to_file_path().ok()).unwrap_or_else(|| name.into())
+    file_url(name).and_then(|url| url.to_file_path().ok()).unwrap_or_else(|| name.into())
+}
+
+fn file_url(text: &str) -> Option<url::Url> {
+    url::Url::parse(text).ok().filter(|url| url.scheme() == "file")
 }

@@ -10,8 +10,8 @@ use oxc_resolver::{Resolution, ResolveError, ResolveOptions, ResolverGeneric};
 use pancake_eval::{Attributes, Completion, ErrorKind, SourceFile, Thrown, Vm, key};
 use url::Url;
 
-use super::built_in;
 use super::confined::Confined;
+use super::{built_in, file_url};
 use crate::errors::{coded_error, throw_coded, unsupported};
 use crate::permissions::require_loadable;
 use crate::{Permissions, State};
@@ -138,8 +138,7 @@ pub fn for_require(
 
 /// Source with no file, such as `[eval]`, is taken to be in the working directory.
 pub fn url_of(name: &str) -> Option<Url> {
-    let url = Url::parse(name).ok().filter(|url| url.scheme() == "file");
-    url.or_else(|| Url::from_file_path(std::path::absolute(name).ok()?).ok())
+    file_url(name).or_else(|| Url::from_file_path(std::path::absolute(name).ok()?).ok())
 }
 
 fn base_of(referrer: &SourceFile) -> Option<Url> {

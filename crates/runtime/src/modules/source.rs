@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use pancake_eval::{
-    Attributes, CompileError, Completion, ErrorKind, Module, Object, ParseErrorKind, SourceFile, Value, Vm,
-    key,
+    Attributes, CompileError, Completion, ErrorKind, Held, Module, Object, ParseErrorKind, SourceFile, Value,
+    Vm, key,
 };
 
 use super::{Format, commonjs, resolve};
@@ -48,7 +48,9 @@ pub fn read(vm: &Vm, path: &Path) -> Completion<String> {
 /// A source that an uncaught error's stack can lead back to.
 pub fn register(vm: &Vm, name: &str, text: &str) -> Rc<SourceFile> {
     let file = SourceFile::new(name, text.to_owned());
-    State::of(vm).modules.sources.borrow_mut().insert(name.into(), file.clone());
+    let modules = &State::of(vm).modules;
+    modules.sources.borrow_mut().insert(name.into(), file.clone());
+    modules.held_sources.borrow_mut().insert(name.into(), Held::new(name.len() + text.len()));
     file
 }
 

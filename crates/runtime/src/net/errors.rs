@@ -2,11 +2,11 @@
 
 use std::{fmt, io};
 
-use pancake_eval::{Attributes, ErrorKind, Object, Vm, key};
+use pancake_eval::{Attributes, Object, Vm, key};
 
 use super::Address;
 use crate::permissions::Access;
-use crate::system_error::{description, errno_of};
+use crate::system_error::{description, errno_of, failed_call};
 
 /// It travels as any other failure to connect or listen, so that it reaches the same listeners.
 #[derive(Debug)]
@@ -35,7 +35,8 @@ pub fn network_error(vm: &Vm, error: &io::Error, syscall: &str, address: Option<
     let reason = if syscall == "listen" { format!(": {}", description(errno)) } else { String::new() };
     let place = address.map(|address| format!(" {address}")).unwrap_or_default();
     let code = format!("{errno:?}");
-    let object = with_code(vm, &format!("{syscall} {code}{reason}{place}"), -(errno as i32), &code, syscall);
+    let object =
+        failed_call(vm, &format!("{syscall} {code}{reason}{place}"), -(errno as i32), &code, syscall);
     match address {
         Some(Address::Inet(address)) => {
             object.insert(key!("address"), address.ip().to_string(), Attributes::ALL);
@@ -44,14 +45,6 @@ pub fn network_error(vm: &Vm, error: &io::Error, syscall: &str, address: Option<
         Some(path) => object.insert(key!("address"), path.to_string(), Attributes::ALL),
         None => {}
     }
-    object
-}
-
-pub fn with_code(vm: &Vm, message: &str, errno: i32, code: &str, syscall: &str) -> Object {
-    let object = vm.new_error(ErrorKind::Error, message);
-    object.insert(key!("errno"), errno, Attributes::ALL);
-    object.insert(key!("code"), code, Attributes::ALL);
-    object.insert(key!("syscall"), syscall, Attributes::ALL);
     object
 }
 

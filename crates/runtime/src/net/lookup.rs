@@ -6,10 +6,10 @@ use dns_lookup::{AddrInfoHints, LookupError, LookupErrorKind, getaddrinfo};
 use nix::libc;
 use pancake_eval::{Attributes, Call, Completion, Value, Vm, key};
 
-use super::errors::with_code;
 use crate::EventLoop;
 use crate::api::checks::text;
 use crate::permissions::Access;
+use crate::system_error::failed_call;
 
 /// An IPv6 address may end in a zone, such as `%eth0`.
 pub fn parse_ip(text: &str) -> Option<IpAddr> {
@@ -58,7 +58,7 @@ pub fn lookup(vm: &Vm, call: Call) -> Completion<Value> {
                     _ => (-3008, "ENOTFOUND"),
                 };
                 let error =
-                    with_code(vm, &format!("getaddrinfo {code} {hostname}"), errno, code, "getaddrinfo");
+                    failed_call(vm, &format!("getaddrinfo {code} {hostname}"), errno, code, "getaddrinfo");
                 error.insert(key!("hostname"), hostname, Attributes::ALL);
                 vec![error.into()]
             }

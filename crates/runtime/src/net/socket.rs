@@ -22,8 +22,12 @@ fn open(address: &Address) -> io::Result<(socket2::Socket, SockAddr)> {
     // As Node does, since the usual 1,024 descriptors are too few for a server.
     static RAISE_LIMIT: Once = Once::new();
     RAISE_LIMIT.call_once(|| {
-        let _ = getrlimit(Resource::RLIMIT_NOFILE)
-            .and_then(|(_, most)| setrlimit(Resource::RLIMIT_NOFILE, most.min(1 << 20), most));
+        let Ok((current, most)) = getrlimit(Resource::RLIMIT_NOFILE) else { return };
+        // macOS reports no hard limit, and yet refuses a high one.
+        let halves = std::iter::successors(Some(most.min(1 << 20)), |limit| Some(limit / 2));
+        halves
+            .take_while(|&limit| limit > current)
+            .any(|limit| setrlimit(Resource::RLIMIT_NOFILE, limit, most).is_ok());
     });
     let address = match address {
         Address::Inet(address) => (*address).into(),

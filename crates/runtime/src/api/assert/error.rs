@@ -6,7 +6,7 @@ use pancake_eval::{Attributes, Call, Completion, Intrinsic, Member, Object, Valu
 use super::{message, text_of};
 use crate::api::class::printed_form;
 use crate::console::{InspectOptions, inspect, is_error};
-use crate::errors::invalid_type;
+use crate::errors::require_object;
 
 pub static ASSERTION_ERROR: Intrinsic =
     Intrinsic::constructor("AssertionError", 1, construct, &PROTOTYPE).extending(&error::ERROR);
@@ -76,8 +76,7 @@ impl Failure {
 
 fn construct(vm: &Vm, call: Call) -> Completion<Value> {
     let (class, options) = (vm.require_new(call)?, call.arg(0));
-    let options =
-        options.as_object().ok_or_else(|| invalid_type(vm, "options", "of type object", options))?;
+    let options = require_object(vm, "options", options)?;
     let get = |key| vm.get(options, key);
     let (actual, expected, operator) = (get(key!("actual"))?, get(key!("expected"))?, get(key!("operator"))?);
     let (prototype, below) = (vm.prototype_from_constructor(class, &PROTOTYPE)?, get(key!("stackStartFn"))?);

@@ -23,7 +23,7 @@ pub fn view(vm: &Vm, memory: &Object, offset: usize, length: Option<usize>) -> O
     TypedArray::create(&vm.intrinsic(&PROTOTYPE), ElementType::Uint8, memory, offset, length)
 }
 
-fn zeroes(vm: &Vm, length: u64) -> Completion<Object> {
+pub fn zeroes(vm: &Vm, length: u64) -> Completion<Object> {
     Ok(view(vm, &array_buffer::allocate(vm, length, None)?, 0, Some(length as usize)))
 }
 
@@ -55,7 +55,7 @@ pub fn allocate_unfilled(vm: &Vm, call: Call) -> Completion<Value> {
 
 fn allocate_filled(vm: &Vm, call: Call) -> Completion<Value> {
     let buffer = sized(vm, call.arg(0))?;
-    if !call.arg(1).is_undefined() {
+    if !call.arg(1).is_undefined() && state(&buffer).length() != Some(0) {
         let pattern = bytes::pattern(vm, call.arg(1), call.arg(2))?;
         bytes::repeat(Span::of_array(state(&buffer)), &pattern);
     }

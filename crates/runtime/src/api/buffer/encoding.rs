@@ -124,7 +124,7 @@ pub fn check_text_length(vm: &Vm, length: usize) -> Completion<()> {
         let message = format!("Cannot create a string longer than {MAX_STRING_LENGTH:#x} characters");
         return Err(throw_coded(vm, ErrorKind::Error, "ERR_STRING_TOO_LONG", message));
     }
-    Ok(())
+    vm.check_size(length)
 }
 
 /// A lone surrogate becomes U+FFFD. ASCII is not copied.

@@ -15,6 +15,7 @@ use pancake_eval::{
     Thrown, Value, Vm,
 };
 
+pub use self::create::zeroes;
 pub use self::encoding::{Encoding, check_text_length, utf8};
 use super::class::{export, lacking};
 use super::method;
@@ -106,6 +107,13 @@ pub fn part(span: Span, start: usize, end: usize) -> Span {
     let end = end.min(span.length);
     let start = start.min(end);
     Span { offset: span.offset + start, length: end - start, ..span }
+}
+
+/// Writes as much as the target has room for, since it may have shrunk while the bytes were fetched.
+pub fn write_into(target: &Value, start: usize, bytes: &[u8]) {
+    if let Some(span) = Span::of(target).map(|span| part(span, start, start + bytes.len())) {
+        span.write(&bytes[..span.length]);
+    }
 }
 
 fn as_bytes(value: &Value) -> Option<Span<'_>> {

@@ -117,7 +117,9 @@ fn pump(vm: &Vm, child: &Child, pipes: &mut [Pipe], limits: &Limits) -> Completi
         for pipe in pipes.iter_mut() {
             error = error.or(pipe.step().err());
         }
-        let is_full = pipes.iter().map(|pipe| pipe.output.len()).sum::<usize>() as f64 > limits.most_bytes;
+        let received = pipes.iter().map(|pipe| pipe.output.len()).sum();
+        vm.check_size(received)?;
+        let is_full = received as f64 > limits.most_bytes;
         if !is_killed && (is_full || left() == Some(Duration::ZERO)) {
             is_killed = true;
             error = error.or(Some(if is_full { Errno::ENOBUFS } else { Errno::ETIMEDOUT }.into()));

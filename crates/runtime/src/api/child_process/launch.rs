@@ -22,6 +22,7 @@ use crate::api::checks::texts;
 use crate::api::class::record;
 use crate::api::process::environment;
 use crate::permissions::Access;
+use crate::system_error::errno_of;
 
 /// The thread that waits for a child does nothing else.
 const WAITER_STACK: usize = 128 << 10;
@@ -53,7 +54,7 @@ impl Child {
 
 /// `{ errno, code }`
 pub fn failure(vm: &Vm, error: &io::Error) -> Value {
-    let errno = error.raw_os_error().map_or(Errno::EINVAL, Errno::from_raw);
+    let errno = errno_of(error);
     record(vm, [("errno", (-(errno as i32)).into()), ("code", format!("{errno:?}").into())]).into()
 }
 

@@ -21,8 +21,8 @@ use super::process::signals;
 use crate::errors::require_this;
 use crate::modules::layer;
 use crate::net::{Connection, Socket, Transport};
-use crate::output::lock;
 use crate::permissions::Access;
+use crate::sync::lock;
 use crate::{Completer, EventLoop, State};
 
 pub static BINDING: Intrinsic = Intrinsic::object(&[

@@ -1,6 +1,6 @@
 //! `pancake:crypto`: key derivation. The layer has checked the arguments' types and ranges.
 
-use pancake_eval::{Call, Completion, ErrorKind, Intrinsic, Value, Vm};
+use pancake_eval::{Call, Completion, ErrorKind, Held, Intrinsic, Value, Vm};
 
 use super::hash::{Algorithm, require_algorithm};
 use crate::EventLoop;
@@ -32,6 +32,9 @@ fn derive(
     fill: impl FnOnce(&[u8], &[u8], &mut [u8]) + Send + 'static,
 ) -> Completion<Value> {
     let (secret, salt, length) = (bytes(vm, call, 1)?, bytes(vm, call, 2)?, number(vm, call, 3)?);
+    let size = secret.len() + salt.len() + length as usize;
+    vm.make_room(size)?;
+    let held = Held::new(size);
     let work = move || {
         let mut key = vec![0; length as usize];
         fill(&secret, &salt, &mut key);
@@ -39,9 +42,11 @@ fn derive(
     };
     let callback = call.arg(0).clone();
     if callback.is_undefined() {
+        drop(held);
         return Ok(new_buffer(vm, &work())?.into());
     }
     let done = move |vm: &Vm, key: Vec<u8>| {
+        drop(held);
         vm.call(&callback, &Value::UNDEFINED, &[Value::NULL, new_buffer(vm, &key)?.into()]).map(drop)
     };
     EventLoop::of(vm).start_operation(vm, cause, None, work, done).map(|()| Value::UNDEFINED)
@@ -67,6 +72,8 @@ fn scrypt(vm: &Vm, call: Call) -> Completion<Value> {
         let code = "ERR_CRYPTO_INVALID_SCRYPT_PARAMS";
         return Err(throw_coded(vm, ErrorKind::Range, code, "Invalid scrypt params"));
     };
+    // Its table is not held meanwhile, since only the few derivations that are running have one.
+    vm.check_size(128 * block_size as usize * (cost as usize + lanes as usize))?;
     derive(vm, call, "crypto.scrypt", move |secret, salt, key| {
         // It refuses only an empty key, which needs no filling.
         let _ = scrypt::scrypt(secret, salt, &parameters, key);

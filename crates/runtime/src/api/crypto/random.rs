@@ -1,11 +1,11 @@
 //! Random values. They come from the system even in a seeded run, since they may guard secrets.
 
 use pancake_builtins::binary::Span;
-use pancake_eval::{Call, Completion, ElementType, ErrorKind, Member, Thrown, Value, Vm};
+use pancake_eval::{Call, Completion, ElementType, ErrorKind, Held, Member, Thrown, Value, Vm};
 
 use super::require_memory;
 use crate::EventLoop;
-use crate::api::buffer::{index_or, new_buffer, part};
+use crate::api::buffer::{index_or, write_into, zeroes};
 use crate::api::dom_exception::throw_dom_exception;
 use crate::api::method;
 use crate::errors::{MAX_SAFE_INTEGER, invalid_type, out_of_range, require_function, require_integer};
@@ -33,23 +33,18 @@ fn generate(count: usize) -> Result<Vec<u8>, getrandom::Error> {
     getrandom::fill(&mut bytes).map(|()| bytes)
 }
 
-/// Writes as much as the target still has room for.
-fn write(target: &Value, start: usize, bytes: &[u8]) {
-    if let Some(span) = Span::of(target).map(|span| part(span, start, start + bytes.len())) {
-        span.write(&bytes[..span.length]);
-    }
-}
-
 fn fill(vm: &Vm, target: &Value, (start, count): (usize, usize)) -> Completion<()> {
-    generate(count).map(|bytes| write(target, start, &bytes)).map_err(|error| no_randomness(vm, error))
+    generate(count).map(|bytes| write_into(target, start, &bytes)).map_err(|error| no_randomness(vm, error))
 }
 
 fn fill_later(vm: &Vm, target: Value, (start, count): (usize, usize), callback: &Value) -> Completion<Value> {
     let callback = require_function(vm, "callback", callback)?.clone();
+    let held = Held::new(count);
     let done = move |vm: &Vm, bytes: Result<Vec<u8>, _>| {
+        drop(held);
         let arguments = match vm.attempt(bytes.map_err(|error| no_randomness(vm, error)))? {
             Ok(bytes) => {
-                write(&target, start, &bytes);
+                write_into(&target, start, &bytes);
                 vec![Value::NULL, target]
             }
             Err(error) => vec![error],
@@ -82,7 +77,7 @@ fn random_fill(vm: &Vm, call: Call) -> Completion<Value> {
 fn random_bytes(vm: &Vm, call: Call) -> Completion<Value> {
     let size = call.arg(0).as_number().map_or_else(|| call.arg(0).clone(), |size| size.floor().into());
     let count = require_integer(vm, "size", &size, 0..=MOST_BYTES as i64)? as usize;
-    let buffer = Value::from(new_buffer(vm, &vec![0; count])?);
+    let buffer = Value::from(zeroes(vm, count as u64)?);
     if call.arg(1).is_undefined() {
         return fill(vm, &buffer, (0, count)).map(|()| buffer);
     }

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use crate::Completer;
 use crate::api::clone::Message;
-use crate::output::lock;
+use crate::sync::lock;
 
 #[derive(Default)]
 struct Inbox {

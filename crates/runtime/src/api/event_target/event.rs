@@ -7,9 +7,8 @@ use pancake_eval::{
     trace_fields,
 };
 
-use crate::State;
 use crate::api::class::{Printer, accessor, getter, instance, printed_form};
-use crate::api::method;
+use crate::api::{method, performance};
 use crate::errors::{option, require_arguments, require_this};
 
 pub static EVENT: Intrinsic =
@@ -116,7 +115,7 @@ impl Event {
             target: Field::new(&Value::NULL),
             detail: Field::new(&Value::NULL),
             fields: Field::default(),
-            time_stamp: State::of(vm).clock.elapsed().as_nanos() as f64 / 1e6,
+            time_stamp: performance::milliseconds(vm),
             is_trusted: false,
             is_composed: false,
             bubbles: false.into(),

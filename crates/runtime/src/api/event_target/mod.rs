@@ -92,7 +92,10 @@ pub struct EventTarget {
 
 impl Trace for EventTarget {
     fn trace(&self, tracer: &mut Tracer) {
-        self.listeners.borrow().values().for_each(|list| list.trace(tracer));
+        for (kind, list) in self.listeners.borrow().iter() {
+            tracer.count(kind.len());
+            list.trace(tracer);
+        }
         self.signal.trace(tracer);
         self.port.trace(tracer);
     }
@@ -141,7 +144,7 @@ impl EventTarget {
     }
 
     fn add(&self, kind: &str, listener: Listener) -> usize {
-        charge(size_of::<Field>());
+        charge(size_of::<Field>() + kind.len());
         self.update(kind, Some(listener))
     }
 

@@ -12,7 +12,7 @@ use pancake_eval::{Completion, ErrorKind, Value, Vm, WellKnown, key};
 use super::descriptors::{Descriptor, flags_or, open_file};
 use super::file_handle;
 use super::request::{Operation, Outcome, Request};
-use crate::api::buffer::{Encoding, new_buffer, part, require_data, text_or_buffer};
+use crate::api::buffer::{Encoding, new_buffer, part, require_data, text_or_buffer, write_into};
 use crate::errors::{MAX_SAFE_INTEGER, invalid_type, out_of_range, throw_coded};
 use crate::event_loop::Stage;
 use crate::modules::layer;
@@ -184,7 +184,7 @@ fn several(request: &Request) -> Completion<(Vec<Value>, usize)> {
     let buffers = request.vm.list_from_array_like(&list)?;
     let size: Option<usize> = buffers.iter().map(|buffer| Some(Span::of_view(buffer)?.length)).sum();
     match size.ok_or_else(refuse)? {
-        size if size as u64 <= LARGEST_READ => Ok((buffers, size)),
+        size if size as u64 <= LARGEST_READ => request.vm.check_size(size).map(|()| (buffers, size)),
         size => Err(out_of_range(request.vm, "length", &format!("<= {LARGEST_READ}"), &size.into())),
     }
 }
@@ -228,10 +228,7 @@ pub fn read(mut request: Request) -> Completion<Value> {
         Window::of(&request, if has_options_only { 1 } else { 2 }, size)?;
     let work = move || read_some(&descriptor, length, position);
     request.transferring("bytesRead", &buffer).run(work, move |_, (bytes, count)| {
-        // The buffer may have shrunk meanwhile.
-        if let Some(span) = Span::of_view(&buffer).map(|span| part(span, start, start + count)) {
-            span.write(&bytes[..span.length]);
-        }
+        write_into(&buffer, start, &bytes[..count]);
         Ok((count as f64).into())
     })
 }

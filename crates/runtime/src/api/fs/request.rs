@@ -14,7 +14,9 @@ use crate::api::class::record;
 use crate::api::event_target::abort::check_signal;
 use crate::api::url::Url;
 use crate::api::url::file::file_url_to_path;
-use crate::errors::{invalid_type, invalid_value, require_function, require_integer, require_mode};
+use crate::errors::{
+    invalid_type, invalid_value, lenient_option, require_function, require_integer, require_mode,
+};
 use crate::event_loop::Stage;
 use crate::permissions::Access;
 use crate::system_error::SystemError;
@@ -159,7 +161,7 @@ impl<'a> Request<'a> {
 
     /// A property of the argument, if that is an object.
     pub fn option(&self, index: usize, key: &Key) -> Completion<Value> {
-        self.arg(index).as_object().map_or(Ok(Value::UNDEFINED), |options| self.vm.get(options, key))
+        lenient_option(self.vm, &self.arg(index), key)
     }
 
     pub fn flag(&self, index: usize, key: &Key, default: bool) -> Completion<bool> {

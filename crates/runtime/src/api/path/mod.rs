@@ -7,7 +7,7 @@ use pancake_eval::{Attributes, Call, Completion, Intrinsic, Member, Value, Vm, k
 use self::rules::{Parts, Style};
 use super::class::{export, lacking, record};
 use super::{method, process};
-use crate::errors::{invalid_type, require_string};
+use crate::errors::{check_total_length, require_object, require_string};
 
 pub static POSIX: Intrinsic = Intrinsic::object(&members::<false>());
 pub static WIN32: Intrinsic = Intrinsic::object(&members::<true>());
@@ -19,6 +19,7 @@ const fn members<const WINDOWS: bool>() -> [Member; 16] {
         method("normalize", 1, |vm, call| Ok(style(WINDOWS).normalize(&path(vm, call)?).into())),
         method("isAbsolute", 1, |vm, call| Ok(style(WINDOWS).is_absolute(&path(vm, call)?).into())),
         method("join", 0, |vm, call| {
+            check_total_length(vm, call.args())?;
             let paths = call.args().iter().map(|path| require_string(vm, "path", path));
             Ok(style(WINDOWS).join(&paths.collect::<Completion<Vec<_>>>()?).into())
         }),
@@ -46,6 +47,7 @@ fn path(vm: &Vm, call: Call) -> Completion<String> {
 }
 
 fn paths(vm: &Vm, call: Call) -> Completion<Vec<String>> {
+    check_total_length(vm, call.args())?;
     let check = |(index, path): (usize, &Value)| match path.as_string() {
         Some(path) => Ok(path.to_string()),
         None => require_string(vm, &format!("paths[{index}]"), path),
@@ -87,10 +89,7 @@ fn parse(vm: &Vm, call: Call, style: Style) -> Completion<Value> {
 }
 
 fn format(vm: &Vm, call: Call, style: Style) -> Completion<Value> {
-    let parts = call
-        .arg(0)
-        .as_object()
-        .ok_or_else(|| invalid_type(vm, "pathObject", "of type object", call.arg(0)))?;
+    let parts = require_object(vm, "pathObject", call.arg(0))?;
     let part = |key| {
         let value = vm.get(parts, key)?;
         if value.to_boolean() { vm.to_string(&value).map(|text| text.to_string()) } else { Ok(String::new()) }

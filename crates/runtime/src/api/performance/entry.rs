@@ -1,9 +1,12 @@
 //! `PerformanceMark` and `PerformanceMeasure`.
 
-use pancake_eval::{Call, Completion, Field, Intrinsic, Member, Payload, Value, Vm, key, trace_fields};
+use pancake_eval::{
+    Call, Completion, Field, Intrinsic, Member, Payload, Trace, Tracer, Value, Vm, charge, key,
+};
 
 use crate::api::class::{Printer, getter, instance, printed_form};
-use crate::api::{clone, illegal_constructor, method};
+use crate::api::clone::Message;
+use crate::api::{illegal_constructor, method};
 use crate::errors::{option, require_this};
 
 const FIELDS: &[&str] = &["name", "entryType", "startTime", "duration", "detail"];
@@ -60,7 +63,12 @@ pub struct Entry {
     detail: Field,
 }
 
-trace_fields!(Entry { detail });
+impl Trace for Entry {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.detail.trace(tracer);
+        tracer.count(self.name.len());
+    }
+}
 
 impl Payload for Entry {}
 
@@ -74,11 +82,9 @@ impl Entry {
     ) -> Completion<Entry> {
         let detail = match option(vm, options, key!("detail"))? {
             detail if detail.is_nullish() => Value::NULL,
-            detail => {
-                let copy = vm.new_function(key!("structuredClone"), 1, clone::structured_clone);
-                vm.call(copy.as_value(), &Value::UNDEFINED, &[detail])?
-            }
+            detail => Message::write(vm, &detail, &[])?.read(vm)?,
         };
+        charge(name.len());
         Ok(Entry { kind, start, name, duration, detail: Field::new(&detail) })
     }
 

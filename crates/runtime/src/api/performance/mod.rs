@@ -6,7 +6,7 @@ mod observer;
 use std::cell::RefCell;
 
 use pancake_eval::{
-    Attributes, Call, Completion, ErrorKind, Field, Intrinsic, Member, Object, Value, Vm, key, trace_fields,
+    Attributes, Call, Completion, ErrorKind, Field, Intrinsic, Member, Object, Trace, Tracer, Value, Vm, key,
 };
 use rustc_hash::FxHashMap;
 
@@ -65,9 +65,14 @@ struct Timeline {
     marks: RefCell<FxHashMap<String, f64>>,
 }
 
-trace_fields!(Timeline { entries });
+impl Trace for Timeline {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.entries.trace(tracer);
+        tracer.count(self.marks.borrow().keys().map(|name| size_of::<(String, f64)>() + name.len()).sum());
+    }
+}
 
-fn milliseconds(vm: &Vm) -> f64 {
+pub fn milliseconds(vm: &Vm) -> f64 {
     State::of(vm).clock.elapsed().as_nanos() as f64 / 1e6
 }
 

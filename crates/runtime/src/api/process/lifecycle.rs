@@ -145,6 +145,11 @@ pub(super) fn emit_warning(vm: &Vm, call: Call) -> Completion<Value> {
         Ok(value.as_string().map(ToString::to_string))
     };
     let name = option(key!("type"), Some(1))?;
+    if name.as_deref() == Some("DeprecationWarning")
+        && vm.get(&vm.intrinsic(&PROCESS), key!("noDeprecation"))?.to_boolean()
+    {
+        return Ok(Value::UNDEFINED);
+    }
     let warning = new_warning(vm, name.as_deref().unwrap_or("Warning"), &message.to_string());
     for (key, position) in [(key!("code"), Some(2)), (key!("detail"), None)] {
         option(key, position)?.into_iter().for_each(|text| warning.insert(key, text, Attributes::ALL));

@@ -18,10 +18,10 @@ use rustc_hash::FxHashMap;
 use signal_hook::iterator::{Handle, Signals};
 
 use super::lifecycle;
-use crate::errors::{coded_error, require_integer, throw_coded};
-use crate::output::lock;
+use crate::errors::{require_integer, throw_coded};
 use crate::permissions::Access;
-use crate::system_error::During;
+use crate::sync::lock;
+use crate::system_error::{During, failed_call};
 use crate::{Completer, Output, StandardOutput, State};
 
 /// A full pipe must not make the program immortal.
@@ -187,9 +187,6 @@ pub(super) fn kill(vm: &Vm, call: Call) -> Completion<Value> {
         return Ok(Value::TRUE);
     }
     nix::sys::signal::kill(id, signal).map(|()| Value::TRUE).map_err(|errno| {
-        let error = coded_error(vm, ErrorKind::Error, &format!("{errno:?}"), format!("kill {errno:?}"));
-        error.insert(key!("errno"), -(errno as i32), Attributes::ALL);
-        error.insert(key!("syscall"), "kill", Attributes::ALL);
-        vm.throw(error)
+        vm.throw(failed_call(vm, &format!("kill {errno:?}"), -(errno as i32), &format!("{errno:?}"), "kill"))
     })
 }

@@ -121,7 +121,9 @@ impl Url {
 
     fn change<T>(&self, edit: impl FnOnce(&mut url::Url) -> T) -> T {
         let mut parsed = self.parsed();
+        let before = parsed.as_str().len();
         let outcome = edit(&mut parsed);
+        charge(parsed.as_str().len().saturating_sub(before));
         self.params
             .get()
             .payload::<SearchParams>()

@@ -7,7 +7,7 @@ use super::{decoded, text};
 use crate::api::buffer::check_text_length;
 use crate::api::class::export;
 use crate::api::method;
-use crate::errors::throw_coded;
+use crate::errors::{lenient_option, throw_coded};
 
 pub static MODULE: Intrinsic = Intrinsic::object(&[
     method("unescape", 2, unescape),
@@ -48,17 +48,12 @@ fn unescape(vm: &Vm, call: Call) -> Completion<Value> {
 fn separators(vm: &Vm, call: Call) -> Completion<(String, String)> {
     let read =
         |value: &Value, default: &str| if value.to_boolean() { text(vm, value) } else { Ok(default.into()) };
-    let (outer, inner) = (read(call.arg(1), "&")?, read(call.arg(2), "=")?);
-    Ok((outer, inner))
-}
-
-fn setting(vm: &Vm, call: Call, key: &Key) -> Completion<Value> {
-    call.arg(3).as_object().map_or(Ok(Value::UNDEFINED), |options| vm.get(options, key))
+    Ok((read(call.arg(1), "&")?, read(call.arg(2), "=")?))
 }
 
 /// The function in the options, or else the module's own, which programs may replace.
 fn coder(vm: &Vm, call: Call, option: &Key, own: &Key) -> Completion<Value> {
-    let given = setting(vm, call, option)?;
+    let given = lenient_option(vm, call.arg(3), option)?;
     if given.is_callable() { Ok(given) } else { vm.get(&vm.intrinsic(&MODULE), own) }
 }
 
@@ -84,7 +79,7 @@ fn stringify(vm: &Vm, call: Call) -> Completion<Value> {
         |key| !key.is_symbol(),
         |key, value| {
             let name = encode(&key.to_value())?;
-            for value in if vm.is_array(&value)? { vm.list_from_array_like(&value)? } else { vec![value] } {
+            for value in if vm.is_array(&value)? { vm.iterable_to_list(&value)? } else { vec![value] } {
                 let separator = if query.is_empty() { "" } else { &outer };
                 query.extend([separator, &name, &inner, &encode(&value)?]);
                 check_text_length(vm, query.len())?;
@@ -102,7 +97,7 @@ fn parse(vm: &Vm, call: Call) -> Completion<Value> {
     }
     let ((outer, inner), decoder) =
         (separators(vm, call)?, coder(vm, call, key!("decodeURIComponent"), key!("unescape"))?);
-    let most = setting(vm, call, key!("maxKeys"))?
+    let most = lenient_option(vm, call.arg(3), key!("maxKeys"))?
         .as_number()
         .map_or(1000, |most| if most > 0.0 { most as usize } else { usize::MAX });
     let is_custom = !decoder.as_object().is_some_and(|decoder| decoder.is_native(unescape));

@@ -14,6 +14,7 @@ use crate::api::buffer::check_text_length;
 use crate::api::class::{Printer, export, getter, instance, printed_form};
 use crate::api::method;
 use crate::api::pairs::{self, ENTRIES, KEYS, PairIterator, Pairs, VALUES};
+use crate::console::style::strip_controls;
 use crate::errors::{require_arguments, require_this, throw_coded};
 
 pub static SEARCH_PARAMS: Intrinsic = Intrinsic::constructor("URLSearchParams", 0, construct, &PROTOTYPE);
@@ -109,7 +110,8 @@ impl Pairs for SearchParams {
 }
 
 fn construct(vm: &Vm, call: Call) -> Completion<Value> {
-    let params = SearchParams::default();
+    let object = instance(vm, call, &PROTOTYPE, SearchParams::default())?;
+    let params: &SearchParams = object.payload().expect("it was just made");
     if let Some(source) = call.arg(0).as_object() {
         let message = "Each query pair must be an iterable [name, value] tuple";
         let refuse = |_| throw_coded(vm, ErrorKind::Type, "ERR_INVALID_TUPLE", message);
@@ -120,7 +122,7 @@ fn construct(vm: &Vm, call: Call) -> Completion<Value> {
         let query = text(vm, call.arg(0))?;
         params.read(query.strip_prefix('?').unwrap_or(&query));
     }
-    instance(vm, call, &PROTOTYPE, params)
+    Ok(object)
 }
 
 fn change(vm: &Vm, call: Call, edit: impl FnOnce(&mut Vec<Pair>)) -> Completion<Value> {
@@ -171,14 +173,9 @@ fn print(vm: &Vm, call: Call) -> Completion<Value> {
         Ok(format!("{} => {}", printer.show(&name, 1.0)?, printer.show(&value, 1.0)?))
     };
     let items = (0..).map_while(|index| params.pair(index)).map(show).collect::<Completion<Vec<_>>>()?;
-    // Text follows the `m` that ends each colour code.
-    let line = items.join(", ");
-    let plain = line.split('\x1b').enumerate().map(|(index, part)| match part.split_once('m') {
-        Some((_, text)) if index > 0 => text,
-        _ => part,
-    });
+    let length = strip_controls(&items.join(", ")).encode_utf16().count();
     let room = printer.option(key!("breakLength"))?.as_number().unwrap_or(80.0);
-    Ok(braced(&printer.class_name(), &items, plain.flat_map(str::encode_utf16).count() as f64 > room))
+    Ok(braced(&printer.class_name(), &items, length as f64 > room))
 }
 
 fn print_iterator(vm: &Vm, call: Call) -> Completion<Value> {

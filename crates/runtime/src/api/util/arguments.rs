@@ -3,9 +3,10 @@
 use pancake_eval::{Attributes, Call, Completion, ErrorKind, Key, Object, Thrown, Value, Vm, key};
 
 use crate::State;
+use crate::api::checks::texts;
 use crate::api::class::record;
 use crate::api::process::PROCESS;
-use crate::errors::{invalid_type, invalid_value, option, require_string, throw_coded};
+use crate::errors::{invalid_type, invalid_value, option, require_object, require_string, throw_coded};
 
 struct Declared {
     name: String,
@@ -97,19 +98,14 @@ fn words(vm: &Vm, given: &Value) -> Completion<Vec<String>> {
     } else {
         return Err(invalid_type(vm, "args", "an instance of Array", given));
     };
-    vm.list_from_array_like(&list)?
-        .iter()
-        .skip(skipped)
-        .map(|word| Ok(vm.to_string(word)?.to_string()))
-        .collect()
+    Ok(texts(vm, &list)?.into_iter().skip(skipped).collect())
 }
 
 fn declarations(vm: &Vm, options: &Value) -> Completion<Vec<Declared>> {
     if options.is_nullish() {
         return Ok(Vec::new());
     }
-    let options =
-        options.as_object().ok_or_else(|| invalid_type(vm, "options", "of type object", options))?;
+    let options = require_object(vm, "options", options)?;
     vm.enumerable_own_keys(options)?
         .iter()
         .map(|name| declaration(vm, name, &vm.get(options, name)?))
@@ -118,7 +114,7 @@ fn declarations(vm: &Vm, options: &Value) -> Completion<Vec<Declared>> {
 
 fn declaration(vm: &Vm, name: &Key, given: &Value) -> Completion<Declared> {
     let path = |part: &str| format!("options.{name}{part}");
-    let given = given.as_object().ok_or_else(|| invalid_type(vm, &path(""), "of type object", given))?;
+    let given = require_object(vm, &path(""), given)?;
     let kind = vm.get(given, key!("type"))?;
     let Some(kind) = ["string", "boolean"].into_iter().find(|&known| kind.same_value(&known.into())) else {
         return Err(invalid_type(vm, &path(".type"), "('string|boolean')", &kind));

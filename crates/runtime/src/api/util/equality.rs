@@ -8,6 +8,7 @@ use pancake_eval::{Completion, Key, Object, Value, Vm, WellKnown, Wrapper, key};
 use rustc_hash::FxHashSet;
 
 use crate::console::{is_error, kind_name};
+use crate::modules::layer;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Strictness {
@@ -32,6 +33,14 @@ struct Comparison<'a> {
 
 fn as_data(value: &Value) -> Option<&Object> {
     value.as_object().filter(|object| !object.is_callable())
+}
+
+/// The bytes of a `KeyObject` or a `CryptoKey`, which no property shows.
+fn secret_of(vm: &Vm, object: &Object) -> Completion<Option<Value>> {
+    let is = |class| layer::is_instance(vm, object.as_value(), "crypto/keys", class);
+    let unwrap =
+        || vm.call(&layer::export(vm, "crypto/keys", "unwrap")?, &Value::UNDEFINED, &[object.into()]);
+    (is("KeyObject")? || is("CryptoKey")?).then(unwrap).transpose()
 }
 
 impl Comparison<'_> {
@@ -110,6 +119,8 @@ impl Comparison<'_> {
             self.errors(actual, expected)
         } else if actual.peek(WellKnown::ToStringTag.key()).is_some_and(|tag| tag.same_value(&"URL".into())) {
             self.at(actual, expected, key!("href"))
+        } else if let Some(secret) = secret_of(vm, actual)? {
+            self.values(&secret, &secret_of(vm, expected)?.unwrap_or_default())
         } else {
             Ok(!matches!(kind_name(actual), "WeakMap" | "WeakSet" | "Promise"))
         }

@@ -14,7 +14,7 @@ use self::equality::{Strictness, is_deep_equal};
 use super::class::{export, lacking};
 use super::{method, text_encoding};
 use crate::console::{self, INSPECT, InspectOptions, text_value};
-use crate::errors::{invalid_type, require_function};
+use crate::errors::{invalid_type, require_function, require_object};
 use crate::modules::layer::forward;
 
 pub static MODULE: Intrinsic = Intrinsic::object(&[
@@ -52,9 +52,7 @@ fn extend(vm: &Vm, call: Call) -> Completion<Value> {
 }
 
 fn format_with_options(vm: &Vm, call: Call) -> Completion<Value> {
-    if !call.arg(0).is_object() {
-        return Err(invalid_type(vm, "inspectOptions", "of type object", call.arg(0)));
-    }
+    require_object(vm, "inspectOptions", call.arg(0))?;
     let options = || InspectOptions::current(vm)?.with(vm, call.arg(0));
     text_value(vm, console::format_with(vm, call.args_from(1), options)?)
 }

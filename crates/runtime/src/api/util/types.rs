@@ -6,11 +6,12 @@ use pancake_builtins::fundamental::proxy::Proxy;
 use pancake_builtins::regexp::RegExp;
 use pancake_builtins::time::date::Date;
 use pancake_eval::{
-    ArrayBuffer, AsyncGenerator, ElementType, Generator, Intrinsic, Namespace, Object, Payload, Promise,
-    Wrapper,
+    ArrayBuffer, AsyncGenerator, ElementType, Generator, Intrinsic, Member, Namespace, Object, Payload,
+    Promise, Value, Wrapper,
 };
 
 use crate::api::method;
+use crate::modules::layer::is_instance;
 
 macro_rules! tests {
     ($($name:ident: $test:expr,)*) => {
@@ -18,7 +19,17 @@ macro_rules! tests {
     };
 }
 
-pub static MODULE: Intrinsic = Intrinsic::object(tests! {
+pub static MODULE: Intrinsic = Intrinsic::object(&[
+    Member::group(OF_ENGINE),
+    method("isKeyObject", 1, |vm, call| {
+        is_instance(vm, call.arg(0), "crypto/keys", "KeyObject").map(Value::from)
+    }),
+    method("isCryptoKey", 1, |vm, call| {
+        is_instance(vm, call.arg(0), "crypto/keys", "CryptoKey").map(Value::from)
+    }),
+]);
+
+const OF_ENGINE: &[Member] = tests! {
     isArgumentsObject: |it| it.is_arguments(),
     isArrayBuffer: |it| it.payload::<ArrayBuffer>().is_some_and(|buffer| !buffer.is_shared),
     isAsyncFunction: |it| it.function_info().is_some_and(|info| info.is_async),
@@ -59,11 +70,9 @@ pub static MODULE: Intrinsic = Intrinsic::object(tests! {
     isFloat64Array: holds(ElementType::Float64),
     isBigInt64Array: holds(ElementType::BigInt64),
     isBigUint64Array: holds(ElementType::BigUint64),
-    // Pancake makes no values of these kinds.
+    // Only a native addon can make one.
     isExternal: |_| false,
-    isKeyObject: |_| false,
-    isCryptoKey: |_| false,
-});
+};
 
 fn is<T: Payload>(object: &Object) -> bool {
     object.payload::<T>().is_some()

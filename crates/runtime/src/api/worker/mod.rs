@@ -18,7 +18,7 @@ use super::event_target::port::Port;
 use super::method;
 use crate::State;
 use crate::errors::throw_coded;
-use crate::output::lock;
+use crate::sync::lock;
 
 pub static BINDING: Intrinsic = Intrinsic::object(&[
     method("start", 3, thread::start),

@@ -22,8 +22,8 @@ use crate::api::event_target::port::Port;
 use crate::api::process::environment;
 use crate::errors::{coded_error, throw_coded};
 use crate::modules::layer;
-use crate::output::lock;
 use crate::permissions::require_loadable;
+use crate::sync::lock;
 use crate::{Completer, Format, Options, Output, Runtime, STACK_SIZE, State, Stream};
 
 /// The exit code of a worker that was terminated, or that failed.

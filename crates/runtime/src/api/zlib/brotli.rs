@@ -29,6 +29,12 @@ pub fn compressor(settings: &[Option<f64>]) -> Option<Box<dyn Engine>> {
     given.all(|(name, value)| state.set_parameter(name, value)).then(|| Box::new(state) as _)
 }
 
+/// The bytes that a compressor with these settings keeps of its input.
+pub fn window_size(settings: &[Option<f64>]) -> usize {
+    let setting = |index| settings.get(index).copied().flatten().unwrap_or(0.0) as u32;
+    1 << setting(2).min(if setting(6) == 0 { 24 } else { 30 })
+}
+
 impl Engine for Compressor {
     fn work(&mut self, buffers: &mut Buffers, flush: i32) -> Result<bool, Fault> {
         let operation = match flush {

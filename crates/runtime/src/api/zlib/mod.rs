@@ -18,7 +18,7 @@ use super::class::record;
 use super::method;
 use crate::EventLoop;
 use crate::errors::{require_integer, require_this, throw_coded, unsupported};
-use crate::output::lock;
+use crate::sync::lock;
 
 pub static BINDING: Intrinsic = Intrinsic::object(&[method("create", 3, create), method("crc32", 1, crc32)]);
 
@@ -26,7 +26,7 @@ static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     method("give", 1, |vm, call| {
         let input = require_data(vm, "buffer", call.arg(0), Encoding::Utf8)?;
         with_job(vm, call, |job| {
-            job.held.set(input.len());
+            job.held.set(TYPICAL_SIZE + input.len());
             (job.input, job.position) = (input, 0);
         })
     }),
@@ -168,7 +168,7 @@ fn start(vm: &Vm, call: Call) -> Completion<Value> {
     Ok(Value::UNDEFINED)
 }
 
-/// About what a codec holds, for the collector's sake.
+/// About what an open codec holds.
 const TYPICAL_SIZE: usize = 128 << 10;
 
 fn create(vm: &Vm, call: Call) -> Completion<Value> {
@@ -184,15 +184,22 @@ fn create(vm: &Vm, call: Call) -> Completion<Value> {
         "Gunzip" => ("zlib.gunzip", decompressor(Wrapping::Gzip, &settings, dictionary)),
         "Unzip" => ("zlib.unzip", decompressor(Wrapping::Either, &settings, dictionary)),
         _ if !dictionary.is_empty() => return Err(unsupported(vm, "dictionaries for Brotli")),
-        "BrotliCompress" => ("zlib.brotliCompress", brotli::compressor(&settings)),
+        "BrotliCompress" => {
+            vm.check_size(brotli::window_size(&settings))?;
+            ("zlib.brotliCompress", brotli::compressor(&settings))
+        }
         _ => ("zlib.brotliDecompress", brotli::decompressor(&settings)),
     };
     let engine = engine.ok_or_else(|| {
         throw_coded(vm, ErrorKind::Error, "ERR_ZLIB_INITIALIZATION_FAILED", "Initialization failed")
     })?;
-    pancake_eval::charge(TYPICAL_SIZE);
-    let job =
-        Arc::new(Mutex::new(Some(Job { engine, input: Vec::new(), position: 0, held: Held::default() })));
+
+    let job = Arc::new(Mutex::new(Some(Job {
+        engine,
+        input: Vec::new(),
+        position: 0,
+        held: Held::new(TYPICAL_SIZE),
+    })));
     Ok(Object::with_payload(Some(&vm.intrinsic(&PROTOTYPE)), Codec { job, cause }).into())
 }
 

@@ -23,6 +23,7 @@ pub(crate) use self::name::is_standard_class;
 pub use self::options::{Compact, InspectOptions, Sorting};
 pub(crate) use self::outline::kind_name;
 use self::outline::{Outline, Sketch};
+pub(crate) use self::primitive::grouped;
 use super::style::{self, paint};
 use crate::api::class::export;
 
@@ -88,6 +89,8 @@ struct Inspector<'a> {
     latest_level: usize,
     indent: usize,
     written_by_level: Vec<usize>,
+    /// The text of all primitives so far. One long string may be shown any number of times.
+    primitive_bytes: u64,
     is_spent: bool,
 }
 
@@ -103,6 +106,7 @@ impl<'a> Inspector<'a> {
             latest_level: 0,
             indent: 0,
             written_by_level: Vec::new(),
+            primitive_bytes: 0,
             is_spent: false,
         }
     }
@@ -117,7 +121,11 @@ impl<'a> Inspector<'a> {
 
     fn value(&mut self, value: &Value) -> Completion<String> {
         self.vm.poll()?;
-        let Some(given) = value.as_object() else { return Ok(self.primitive(value)) };
+        let Some(given) = value.as_object() else {
+            let text = self.primitive(value);
+            self.primitive_bytes += text.len() as u64;
+            return self.vm.check_string_length(self.primitive_bytes).map(|()| text);
+        };
         if self.options.show_proxy
             && let Some(parts) = given.payload().and_then(Proxy::parts)
         {

@@ -4,7 +4,7 @@ use pancake_eval::{Attributes, Call, Completion, Field, Key, Object, Value, Vm, 
 
 use crate::api::class::record;
 use crate::console::style::paint;
-use crate::errors::invalid_type;
+use crate::errors::require_object;
 
 #[derive(Clone)]
 pub struct InspectOptions {
@@ -166,8 +166,7 @@ pub(super) fn defaults(vm: &Vm, _: Call) -> Completion<Value> {
 }
 
 pub(super) fn set_defaults(vm: &Vm, call: Call) -> Completion<Value> {
-    let given = call.arg(0);
-    let given = given.as_object().ok_or_else(|| invalid_type(vm, "options", "of type object", given))?;
+    let given = require_object(vm, "options", call.arg(0))?;
     let defaults = vm.to_object(&defaults(vm, call)?)?;
     vm.for_each_enumerable(given, |_| true, |key, value| vm.set(&defaults, key, &value))?;
     Ok(Value::UNDEFINED)

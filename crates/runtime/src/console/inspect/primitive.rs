@@ -76,7 +76,7 @@ fn number_text(number: f64, is_grouped: bool) -> String {
 }
 
 /// `-1_234_567`
-fn grouped(integer: &str) -> String {
+pub(crate) fn grouped(integer: &str) -> String {
     let (sign, digits) = integer.split_at(usize::from(integer.starts_with('-')));
     let triples: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
     format!("{sign}{}", triples.join("_"))
