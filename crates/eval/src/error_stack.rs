@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::fmt::Write;
 
-use crate::heap::{Link, ObjectCell};
+use crate::heap::{Link, ObjectCell, keep_for_thread};
 use crate::{
     Attributes, Call, Completion, Field, Intrinsic, JsString, Key, Object, Property, StringBuilder, Symbol,
     Trace, Tracer, Value, Vm, Word, charge, key,
@@ -28,17 +28,15 @@ impl Trace for Stack {
 
 /// The private name under which an object keeps its [`Stack`].
 fn private_name() -> &'static Key {
-    thread_local!(static NAME: &'static Key = Box::leak(Box::new(Key::from(&Symbol::private("stack".into())))));
+    thread_local!(static NAME: &'static Key = keep_for_thread(Key::from(&Symbol::private("stack".into()))));
     NAME.with(|name| *name)
 }
 
 /// The stack that an object has or inherits, or that the target of a proxy does.
 fn stack_of(vm: &Vm, this: &Value) -> Completion<Option<crate::Handle<Stack>>> {
-    let Some(mut object) = this.as_object().cloned() else { return Ok(None) };
-    while let Some(target) = object.exotic().map_or(Ok(None), |exotic| exotic.proxy_target(vm))? {
-        object = target;
-    }
-    Ok(object.peek(private_name()).and_then(|stack| Link::downcast(stack.word())).map(Link::root))
+    let Some(object) = this.as_object() else { return Ok(None) };
+    let stack = vm.behind_proxies(object)?.peek(private_name());
+    Ok(stack.and_then(|stack| Link::downcast(stack.word())).map(Link::root))
 }
 
 fn get(vm: &Vm, call: Call) -> Completion<Value> {

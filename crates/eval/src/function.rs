@@ -293,14 +293,11 @@ impl Vm {
 
     /// <https://tc39.es/ecma262/#sec-getfunctionrealm>
     pub fn function_realm(&self, function: &Object) -> Completion<Realm> {
-        let mut function = function.clone();
-        loop {
-            let proxied = function.exotic().map_or(Ok(None), |exotic| exotic.proxy_target(self))?;
-            match proxied.or_else(|| function.as_native()?.bound_target()) {
-                Some(target) => function = target,
-                None => return Ok(function.own_realm().unwrap_or_else(|| self.current_realm()).root()),
-            }
+        let mut function = self.behind_proxies(function)?;
+        while let Some(target) = function.as_native().and_then(NativeFunction::bound_target) {
+            function = self.behind_proxies(&target)?;
         }
+        Ok(function.own_realm().unwrap_or_else(|| self.current_realm()).root())
     }
 
     /// <https://tc39.es/ecma262/#sec-getprototypefromconstructor>

@@ -120,7 +120,7 @@ impl ClosureCell {
             globals.functions.iter().chain(&globals.variables).chain(globals.lexicals.iter().map(|it| &it.0));
         names.filter_map(move |&name| {
             let value = match realm.lexical(unit.key(name)) {
-                Some(lexical) => visible(RecordCell::of(lexical.record).field(0).raw())?,
+                Some(lexical) => visible(lexical.field().raw())?,
                 None => realm.global_this().peek(&Key::from_word(unit.key(name)))?,
             };
             Some(NamedValue { name: self.name_of(name), value, is_captured: false })

@@ -19,7 +19,25 @@ pub struct SourceFile {
 
 struct Lines {
     starts: Vec<u32>,
-    is_ascii: bool,
+    /// After each character that is not ASCII: its end, and how many more bytes than UTF-16 code
+    /// units the text has up to there. A bundle may be one line, too long to count along.
+    surplus: Vec<(u32, u32)>,
+}
+
+impl Lines {
+    fn units_before(&self, offset: u32) -> u32 {
+        let passed = &self.surplus[..self.surplus.partition_point(|&(end, _)| end <= offset)];
+        offset - passed.last().map_or(0, |&(_, surplus)| surplus)
+    }
+}
+
+fn surplus_of(text: &str) -> Vec<(u32, u32)> {
+    let wide = if text.is_ascii() { "" } else { text }.char_indices().filter(|(_, it)| !it.is_ascii());
+    let running = wide.scan(0, |surplus, (at, character)| {
+        *surplus += (character.len_utf8() - character.len_utf16()) as u32;
+        Some(((at + character.len_utf8()) as u32, *surplus))
+    });
+    running.collect()
 }
 
 impl SourceFile {
@@ -53,7 +71,7 @@ impl SourceFile {
             });
             Lines {
                 starts: std::iter::once(0).chain(ends.map(|at| at as u32)).collect(),
-                is_ascii: bytes.is_ascii(),
+                surplus: surplus_of(&self.source.text),
             }
         })
     }
@@ -80,10 +98,9 @@ impl Location {
 
     /// Counted from 1, in UTF-16 code units.
     pub fn column(&self) -> u32 {
-        let start = self.line_range().start;
-        let text = &self.file.source.text;
-        let before = &text[start..text.floor_char_boundary(self.offset as usize)];
-        1 + if self.file.lines().is_ascii { before.len() } else { before.encode_utf16().count() } as u32
+        let (lines, offset) =
+            (self.file.lines(), self.file.source.text.floor_char_boundary(self.offset as usize));
+        1 + lines.units_before(offset as u32) - lines.units_before(self.line_range().start as u32)
     }
 }
 

@@ -32,9 +32,7 @@ impl ObjectCell {
     pub fn constructor_name(&self) -> Option<JsString> {
         self.peek(key!("constructor"))?.as_object()?.function_name().filter(|name| !name.is_empty())
     }
-}
 
-impl ObjectCell {
     pub(crate) fn location(&self, offset: u32) -> Option<Location> {
         Some(Location { file: self.as_closure()?.code.unit().file.clone(), offset })
     }

@@ -105,6 +105,7 @@ impl Engine {
             },
         });
         vm.main_realm.set(&Some(RealmData::create(Link::of(&vm))));
+        heap::note_engine_started();
         Engine(Some(vm))
     }
 }
@@ -123,6 +124,7 @@ impl Drop for Engine {
         drop(self.host.replace(Rc::new(Abandoned)));
         self.observers.clear();
         self.0 = None;
+        heap::note_engine_dropped();
         heap::collect();
     }
 }

@@ -43,3 +43,17 @@ fn ten_thousand_runtimes_leave_memory_flat() {
     let (early, late) = (resident_after(1000), resident_after(9000));
     assert!(late - early < 4e6, "it grew from {early} to {late} bytes");
 }
+
+#[test]
+fn threads_that_had_a_runtime_leave_nothing_behind() {
+    let resident_after = |count| {
+        for _ in 0..count {
+            let run =
+                || Runtime::default().eval("String.fromCharCode(...Array(256).keys()).split('')").map(drop);
+            std::thread::spawn(run).join().unwrap().unwrap();
+        }
+        Runtime::default().eval("process.memoryUsage.rss()").unwrap().to::<f64>().unwrap()
+    };
+    let (early, late) = (resident_after(100), resident_after(1000));
+    assert!(late - early < 4e6, "it grew from {early} to {late} bytes");
+}

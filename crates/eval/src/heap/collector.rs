@@ -7,6 +7,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::fmt;
+use std::mem::ManuallyDrop;
 use std::time::{Duration, Instant};
 
 use gc::{Finalize, Gc};
@@ -18,6 +19,9 @@ use crate::limits;
 /// Bytes that may be allocated between collections, however little is alive. A collection walks
 /// every cell, which is quick only while they fit the processor's cache.
 const MIN_BUDGET: usize = 4 << 20;
+
+/// The most that a growing heap is granted beyond its own size.
+const MOST_EXTRA_BUDGET: usize = 64 << 20;
 
 /// The mark of a cell that is not yet reached and is the key of some weak table entry.
 const AWAITED: u8 = u8::MAX;
@@ -52,6 +56,7 @@ thread_local! {
         }
     };
     static ROOTS: RefCell<Vec<*const Header>> = const { RefCell::new(Vec::new()) };
+    static SENTINEL: ManuallyDrop<Cell<Option<Gc<Sentinel>>>> = const { ManuallyDrop::new(Cell::new(None)) };
 }
 
 /// Figures for this thread's heap.
@@ -115,13 +120,13 @@ fn overdraw() {
             return NativeStack::request_poll();
         }
         heap.epoch.set(1);
-        heap.budget.set(heap.budget.get() + heap.grant(0));
+        heap.budget.set(heap.budget.get() + heap.grant(0, 0));
         gc::configure(|config| {
             config.threshold = usize::MAX;
             // The crate's collection at thread exit would run after our thread-locals are gone.
             config.leak_on_drop = true;
         });
-        std::mem::forget(Gc::new(Sentinel));
+        SENTINEL.with(|sentinel| sentinel.set(Some(Gc::new(Sentinel))));
         // Made now, it outlasts any thread-local that holds an engine.
         ROOTS.with(|_| {});
     });
@@ -135,9 +140,12 @@ pub(crate) fn is_collection_due() -> bool {
 }
 
 impl Heap {
-    /// The budget for a heap with this much alive.
-    fn grant(&self, live_bytes: usize) -> isize {
-        self.granted.set(live_bytes.max(MIN_BUDGET).min(limits::headroom(live_bytes)));
+    /// The budget for a heap with this much alive: as much again, or twice that while so much of what
+    /// is new survives that collecting gains little.
+    fn grant(&self, live_bytes: usize, live_before: usize) -> isize {
+        let is_growing = live_bytes.saturating_sub(live_before) * 5 > self.granted.get() * 2;
+        let wanted = live_bytes + if is_growing { live_bytes.min(MOST_EXTRA_BUDGET) } else { 0 };
+        self.granted.set(wanted.max(MIN_BUDGET).min(limits::headroom(live_bytes)));
         self.granted.get() as isize
     }
 
@@ -161,7 +169,7 @@ impl Heap {
 /// Collects now. The caller must be at a safe point, as code outside this crate always is.
 pub fn collect() {
     charge(1);
-    let start = Instant::now();
+    let (start, live_before) = (Instant::now(), heap_stats().live_bytes);
     HEAP.with(|heap| {
         heap.epoch.set(heap.epoch.get() % (AWAITED - 1) + 1);
         heap.is_marking.set(true);
@@ -172,8 +180,17 @@ pub fn collect() {
         let pause = start.elapsed();
         (stats.time, stats.longest) = (stats.time + pause, stats.longest.max(pause));
         heap.stats.set(stats);
-        heap.budget.set(heap.grant(stats.live_bytes));
+        heap.budget.set(heap.grant(stats.live_bytes, live_before));
     });
+}
+
+/// As the thread ends. If nothing else is left, the sentinel goes too.
+pub(super) fn collect_for_the_last_time() {
+    collect();
+    if heap_stats().live_bytes == 0 {
+        drop(SENTINEL.with(|sentinel| sentinel.take()));
+        gc::force_collect();
+    }
 }
 
 pub(super) fn note_root(header: &Header) {

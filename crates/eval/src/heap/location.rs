@@ -14,9 +14,6 @@ const SPILLED: usize = 2;
 pub(crate) struct Location(usize);
 
 impl Location {
-    /// Any will do to fill a table that is empty.
-    pub const UNUSED: Location = Location(0);
-
     pub fn own(inline_capacity: u8, slot: u32) -> Location {
         Location(match slot.checked_sub(inline_capacity.into()) {
             Some(index) => index as usize * 8 + SPILLED,

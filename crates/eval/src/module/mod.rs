@@ -5,12 +5,12 @@
 mod evaluation;
 mod namespace;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use pancake_parser::Goal;
 use pancake_parser::ast;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use namespace::Namespace;
 
@@ -51,9 +51,17 @@ enum Body {
     },
 }
 
+#[derive(Clone, Copy)]
+enum Export {
+    Cell(u32),
+    Indirect(ast::Import),
+}
+
 pub struct ModuleRecord {
     pub file: Rc<SourceFile>,
     body: Body,
+    /// By keys that the body keeps alive. Those of `export *` are not here.
+    exports: OnceCell<FxHashMap<Raw, Export>>,
     /// The record of its top-level variables.
     variables: Field,
     status: Cell<ModuleStatus>,
@@ -108,6 +116,7 @@ impl ModuleRecord {
         Handle::new(ModuleRecord {
             file,
             body,
+            exports: OnceCell::new(),
             variables: Field::from_raw(variables.raw()),
             status: Cell::new(ModuleStatus::Unlinked),
             dependencies: RefCell::default(),
@@ -158,6 +167,29 @@ impl ModuleRecord {
     fn source(&self) -> Option<(Link<Unit>, &ast::Module)> {
         let Body::Source(unit) = &self.body else { return None };
         Some((*unit, unit.script.module.as_ref()?))
+    }
+
+    fn exports(&self) -> &FxHashMap<Raw, Export> {
+        self.exports.get_or_init(|| match (&self.body, self.source()) {
+            (_, Some((unit, module))) => {
+                let local = module.local_exports.iter().map(|&(name, cell)| (name, Export::Cell(cell)));
+                let indirect = module.indirect_exports.iter().map(|&(name, it)| (name, Export::Indirect(it)));
+                local.chain(indirect).map(|(name, export)| (unit.key(name), export)).collect()
+            }
+            // Of two with one name, the first counts.
+            (Body::Synthetic { names, .. }, _) => names
+                .iter()
+                .enumerate()
+                .rev()
+                .map(|(cell, name)| (name.raw(), Export::Cell(cell as u32)))
+                .collect(),
+            _ => FxHashMap::default(),
+        })
+    }
+
+    fn star_exporters(&self) -> impl Iterator<Item = Link<ModuleRecord>> {
+        let requests = self.source().into_iter().flat_map(|(_, module)| &module.star_exports);
+        requests.map(|&request| self.dependency(request))
     }
 
     fn dependency(&self, request: u32) -> Link<ModuleRecord> {
@@ -219,7 +251,7 @@ impl Module {
     fn bind_imports(&self, vm: &Vm) -> Completion<()> {
         let Some((unit, module)) = self.source() else { return Ok(()) };
         let bind = |import: &ast::Import| {
-            let problem = match Link::of(self).resolve_import(vm, import, &mut Vec::new())? {
+            let problem = match Link::of(self).resolve_import(vm, import, &mut Visited::default())? {
                 Resolution::Missing => "does not provide an export named",
                 Resolution::Ambiguous => "contains conflicting star exports for name",
                 found => return Ok(found),
@@ -264,7 +296,8 @@ impl Module {
     }
 }
 
-type Visited = Vec<(Link<ModuleRecord>, Raw)>;
+/// Modules, each with a name that is being looked for in it.
+type Visited = FxHashSet<(Raw, Raw)>;
 
 impl Link<ModuleRecord> {
     fn resolve_import(self, vm: &Vm, import: &ast::Import, visited: &mut Visited) -> Completion<Resolution> {
@@ -278,24 +311,18 @@ impl Link<ModuleRecord> {
     /// <https://tc39.es/ecma262/#sec-resolveexport>
     fn resolve_export(self, vm: &Vm, name: Raw, visited: &mut Visited) -> Completion<Resolution> {
         vm.check_stack()?;
-        if let Body::Synthetic { names, .. } = &self.body {
-            let cell = names.iter().position(|other| other.raw() == name);
-            return Ok(cell.map_or(Resolution::Missing, |cell| Resolution::Cell(self, cell as u32)));
-        }
-        let Some((unit, module)) = self.source().filter(|_| !visited.contains(&(self, name))) else {
-            return Ok(Resolution::Missing);
-        };
-        visited.push((self, name));
-        if let Some(&(_, cell)) = module.local_exports.iter().find(|&&(other, _)| unit.key(other) == name) {
-            return Ok(Resolution::Cell(self, cell));
-        }
-        if let Some((_, import)) = module.indirect_exports.iter().find(|&&(other, _)| unit.key(other) == name)
-        {
-            return self.resolve_import(vm, import, visited);
+        match self.exports().get(&name) {
+            Some(&Export::Cell(cell)) => return Ok(Resolution::Cell(self, cell)),
+            None if name == crate::key!("default").word() || self.star_exporters().next().is_none() => {
+                return Ok(Resolution::Missing);
+            }
+            _ if !visited.insert((self.raw(), name)) => return Ok(Resolution::Missing),
+            Some(Export::Indirect(import)) => return self.resolve_import(vm, import, visited),
+            None => {}
         }
         let mut resolution = Resolution::Missing;
-        for &request in module.star_exports.iter().filter(|_| name != crate::key!("default").word()) {
-            match self.dependency(request).resolve_export(vm, name, visited)? {
+        for exporter in self.star_exporters() {
+            match exporter.resolve_export(vm, name, visited)? {
                 Resolution::Missing => {}
                 found if resolution == Resolution::Missing || resolution == found => resolution = found,
                 _ => return Ok(Resolution::Ambiguous),
@@ -308,16 +335,9 @@ impl Link<ModuleRecord> {
     fn exported_names(self) -> Vec<Key> {
         let (mut names, mut seen, mut waiting) = (Vec::new(), FxHashSet::default(), vec![self]);
         while let Some(module) = waiting.pop() {
-            if !seen.insert(module.raw()) {
-                continue;
-            }
-            if let Body::Synthetic { names: own, .. } = &module.body {
-                names.extend(own.iter().map(Field::get));
-            } else if let Some((unit, source)) = module.source() {
-                let local = source.local_exports.iter().map(|&(name, _)| name);
-                let own = local.chain(source.indirect_exports.iter().map(|&(name, _)| name));
-                names.extend(own.map(|name| Key::from_word(unit.key(name))));
-                waiting.extend(source.star_exports.iter().map(|&request| module.dependency(request)));
+            if seen.insert(module.raw()) {
+                names.extend(module.exports().keys().map(|&name| Key::from_word(name)));
+                waiting.extend(module.star_exporters());
             }
         }
         names

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::{Module, Resolution};
+use super::{Module, Resolution, Visited};
 use crate::heap::{Link, Raw, RecordCell};
 use crate::{
     Attributes, Completion, Descriptor, Exotic, JsString, Key, Object, Payload, Property, Trace, Tracer,
@@ -43,7 +43,7 @@ impl Module {
         names.sort_by_cached_key(|name| JsString::from_word(name.to_value().word()).units().to_utf16());
         let mut exports = IndexMap::default();
         for name in &names {
-            let resolution = Link::of(self).resolve_export(vm, name.word(), &mut Vec::new())?;
+            let resolution = Link::of(self).resolve_export(vm, name.word(), &mut Visited::default())?;
             if matches!(resolution, Resolution::Cell(..) | Resolution::Namespace(_)) {
                 exports.insert(name.word(), resolution);
             }

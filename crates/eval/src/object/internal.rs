@@ -4,7 +4,7 @@
 //! <https://tc39.es/ecma262/#sec-operations-on-objects>
 
 use super::lookup::{self, Finding};
-use super::{Accessor, Family, MAX_SHARED_COMPUTED_KEYS, MAX_SHARED_KEYS};
+use super::{Accessor, Family, MAX_SHARED_COMPUTED_KEYS, MAX_SHARED_KEYS, MAX_SHARED_NAMED_KEYS};
 use crate::heap::{CellKind, ObjectCell, Raw, flag};
 use crate::{Attributes, Completion, Content, Descriptor, Key, Object, Property, Thrown, Value, Vm, Word};
 
@@ -203,9 +203,13 @@ impl Vm {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn get(&self, object: &Object, key: &Key) -> Completion<Value> {
-        self.get_with_receiver(object, key, object.as_value())
+        // The table has no indices, so this needs no other test and no native frame.
+        match lookup::known_for_reading(object, key.word()).and_then(Finding::value_location) {
+            Some(location) => Ok(location.of(object).get()),
+            None => self.get_with_receiver(object, key, object.as_value()),
+        }
     }
 
     #[inline]
@@ -231,6 +235,7 @@ impl Vm {
         if self.has_property(object, &key)? { self.get(object, &key).map(Some) } else { Ok(None) }
     }
 
+    #[inline(never)]
     pub fn get_with_receiver(&self, object: &Object, key: &Key, receiver: &Value) -> Completion<Value> {
         let plain =
             key.as_index().map_or_else(|| object.try_to_get(key.word()), |i| object.try_to_get_element(i));
@@ -246,6 +251,12 @@ impl Vm {
     pub fn set(&self, object: &Object, key: &Key, value: &Value) -> Completion<()> {
         let is_set = self.set_with_receiver(object, key, value, object.as_value())?;
         if is_set { Ok(()) } else { Err(self.cannot_assign(object.as_value(), key)) }
+    }
+
+    /// As `set`, for a key that is fixed, and so no sign that the object is used as a map.
+    pub fn set_named(&self, object: &Object, key: &Key, value: &Value) -> Completion<()> {
+        let is_set = object.try_to_set(key.word(), value.word(), MAX_SHARED_NAMED_KEYS);
+        if is_set { Ok(()) } else { self.set(object, key, value) }
     }
 
     pub fn set_with_receiver(

@@ -4,7 +4,7 @@
 //! watched object's keys flushes all such findings at once, so a cache hit checks only the shape.
 //! One table per thread remembers recent findings, for built-ins and for sites that see many shapes.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use super::{Attributes, Family, Shape};
 use crate::Tracer;
@@ -139,6 +139,17 @@ struct Entry {
 
 const TABLE_SIZE: usize = 4096;
 
+/// A program that looks up no more than this ends before the table would pay for its pages.
+const LOOKUPS_WITHOUT_TABLE: u32 = 256;
+
+type Table = [Cell<Entry>; TABLE_SIZE];
+
+#[cold]
+fn new_table() -> Box<Table> {
+    let empty = Entry { shape: 0, key: 0, epoch: 0, finding: Finding::Unknown };
+    vec![Cell::new(empty); TABLE_SIZE].try_into().ok().expect("it has that many")
+}
+
 /// Forgets its findings when a watched object changes.
 pub(crate) trait Dependent {
     fn forget(&self);
@@ -147,9 +158,8 @@ pub(crate) trait Dependent {
 thread_local! {
     /// Entries of an earlier epoch are void.
     static EPOCH: Cell<u64> = const { Cell::new(1) };
-    static TABLE: [Cell<Entry>; TABLE_SIZE] = const {
-        [const { Cell::new(Entry { shape: 0, key: 0, epoch: 0, finding: Finding::Data(Location::UNUSED) }) }; TABLE_SIZE]
-    };
+    static TABLE: OnceCell<Box<Table>> = const { OnceCell::new() };
+    static LOOKUPS: Cell<u32> = const { Cell::new(0) };
     /// Each with the cell whose memory it is in.
     static DEPENDENTS: RefCell<Vec<(&'static dyn Dependent, Raw)>> = const { RefCell::new(Vec::new()) };
 }
@@ -162,7 +172,7 @@ fn place(shape: u64, key: u64) -> usize {
 #[inline(always)]
 fn known(object: &ObjectCell, key: u64) -> Option<Finding> {
     let shape = object.shape().raw().bits();
-    let entry = TABLE.with(|table| table[place(shape, key)].get());
+    let entry = TABLE.try_with(|table| Some(table.get()?[place(shape, key)].get())).ok()??;
     (entry.shape == shape && entry.key == key && entry.epoch == epoch()).then_some(entry.finding)
 }
 
@@ -174,10 +184,13 @@ fn remembered(object: &ObjectCell, key: u64, find: impl FnOnce() -> Finding) -> 
 #[inline(never)]
 fn remember(object: &ObjectCell, key: u64, find: impl FnOnce() -> Finding) -> Finding {
     let finding = find();
-    // Looking may have materialised the object, so its shape is read only now.
-    if holds_for_shape(&object.shape(), finding) {
+    if LOOKUPS.get() < LOOKUPS_WITHOUT_TABLE {
+        LOOKUPS.set(LOOKUPS.get() + 1);
+    } else if holds_for_shape(&object.shape(), finding) {
+        // Looking may have materialised the object, so its shape is read only now.
         let shape = object.shape().raw().bits();
-        TABLE.with(|table| table[place(shape, key)].set(Entry { shape, key, epoch: epoch(), finding }));
+        let entry = Entry { shape, key, epoch: epoch(), finding };
+        let _ = TABLE.try_with(|table| table.get_or_init(new_table)[place(shape, key)].set(entry));
     }
     finding
 }

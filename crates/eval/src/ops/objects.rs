@@ -105,12 +105,17 @@ impl Vm {
 
     /// <https://tc39.es/ecma262/#sec-isarray>
     pub fn is_array(&self, value: &Value) -> Completion<bool> {
-        let Some(object) = value.as_object() else { return Ok(false) };
+        value.as_object().map_or(Ok(false), |object| Ok(self.behind_proxies(object)?.is_array()))
+    }
+
+    /// The object itself, or the final target of a proxy. It throws if one is revoked.
+    #[inline]
+    pub(crate) fn behind_proxies(&self, object: &Object) -> Completion<Object> {
         let mut object = object.clone();
         while let Some(target) = object.exotic().map_or(Ok(None), |exotic| exotic.proxy_target(self))? {
             object = target;
         }
-        Ok(object.is_array())
+        Ok(object)
     }
 
     /// <https://tc39.es/ecma262/#sec-speciesconstructor>

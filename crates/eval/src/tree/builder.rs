@@ -23,8 +23,8 @@ pub(super) struct Builder {
     pub function: &'static Function,
     /// The only closure that will run this tree, if there is just one.
     pub closure: Option<&'static ClosureCell>,
-    /// The records that exist already, by their slots.
-    pub known_records: Vec<(Slot, Raw)>,
+    /// The record of a top level's first scope, which exists already, and its slot.
+    pub known_record: Option<(Slot, Raw)>,
     pub frame_size: u32,
     pub chains: Chains,
     /// The node that coerces `this`, and what follows it.
@@ -130,7 +130,7 @@ impl Builder {
             script: &unit.get().script,
             function: code.get().function(),
             closure: code.is_private.then_some(closure),
-            known_records: Vec::new(),
+            known_record: None,
             frame_size: code.function().slot_count,
             chains: Chains::default(),
             coercion: None,
@@ -338,6 +338,7 @@ impl Builder {
             Kind::Set { name, strict } => self.set(id, name, strict, sink),
             Kind::GetKeyed => self.get_keyed(id, sink),
             Kind::SetKeyed { strict } => self.set_keyed(id, strict, sink),
+            Kind::Delete { strict } => self.delete(id, strict, sink),
             Kind::Call | Kind::CallMethod | Kind::CallWithThis | Kind::New | Kind::Construct => {
                 self.call(id, sink)
             }

@@ -211,7 +211,11 @@ impl Operation for Receive {
 
 impl Builder {
     pub fn function_body(&mut self) -> Node {
-        self.chain(|builder| builder.statement(builder.function.body, Rest::END))
+        self.inner_chain(self.function.body)
+    }
+
+    pub fn inner_chain(&mut self, id: NodeId) -> Node {
+        self.chain(|builder| builder.statement(id, Rest::END))
     }
 
     /// Builds an inner chain.

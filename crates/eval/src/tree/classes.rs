@@ -1,5 +1,4 @@
-//! What classes need beyond functions and objects: heritage, `super` and private names. Also
-//! `delete`, which like them is a property access that is not hot.
+//! What classes need beyond functions and objects: heritage, `super` and private names.
 
 use pancake_parser::ast::{Kind, NodeId};
 
@@ -316,14 +315,6 @@ impl Builder {
             Kind::HasPrivate => self.general(id, sink, |vm, _, [target, name]| {
                 let object = target.as_object().ok_or_else(|| vm.cannot_search(name, target))?;
                 Ok(object.find_slot(name.word()).is_some().into())
-            }),
-            Kind::Delete { strict } => self.general(id, sink, move |vm, _, [target, key]| {
-                let (object, key) = (vm.to_object(target)?, vm.to_key(key)?);
-                if strict {
-                    vm.delete_or_throw(&object, &key).map(|()| Value::TRUE)
-                } else {
-                    vm.delete(&object, &key).map(Value::from)
-                }
             }),
             _ => return None,
         })

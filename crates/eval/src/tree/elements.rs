@@ -1,4 +1,4 @@
-//! `object[key]`, read and assigned. The fast cases are dense elements and typed arrays.
+//! `object[key]`, read, assigned and deleted. The fast cases are dense elements and typed arrays.
 
 use pancake_parser::ast::{BinaryOperator, Kind, NodeId};
 
@@ -181,13 +181,6 @@ impl<T: Operation, K: Operation, V: Operation> Operation for SetKeyed<T, K, V> {
     }
 }
 
-impl Operation for Argument {
-    #[inline(always)]
-    fn run(&'static self, frame: Frame) -> Flow {
-        self.get(frame)
-    }
-}
-
 /// Evaluates `object[key]` for a call, giving the object too.
 #[inline(always)]
 pub(super) fn keyed_method(
@@ -232,6 +225,17 @@ impl Builder {
                 GetKeyed { object, key, position },
                 Store
             ))
+        })
+    }
+
+    pub fn delete(&mut self, id: NodeId, strict: bool, sink: Sink) -> Node {
+        self.general(id, sink, move |vm, _, [target, key]| {
+            let (object, key) = (vm.to_object(target)?, vm.to_key(key)?);
+            if strict {
+                vm.delete_or_throw(&object, &key).map(|()| Value::TRUE)
+            } else {
+                vm.delete(&object, &key).map(Value::from)
+            }
         })
     }
 

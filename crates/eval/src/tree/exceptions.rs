@@ -94,10 +94,6 @@ fn resources(value: &Value) -> &Resources {
 }
 
 impl Builder {
-    fn inner_chain(&mut self, id: NodeId) -> Node {
-        self.chain(|builder| builder.statement(id, Rest::END))
-    }
-
     pub fn try_catch(&mut self, id: NodeId, slot: Slot, rest: Rest) -> Rest {
         let [body, handler] = self.fixed_children(id);
         let handler = self.statement(handler, rest);

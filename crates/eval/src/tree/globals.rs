@@ -28,7 +28,7 @@ pub(super) enum Access {
 
 /// Where a global points until it is found.
 fn unlinked() -> &'static Field {
-    thread_local!(static UNLINKED: &'static Field = Box::leak(Box::new(Field::from_raw(Raw::EMPTY))));
+    thread_local!(static UNLINKED: &'static Field = crate::heap::keep_for_thread(Field::from_raw(Raw::EMPTY)));
     UNLINKED.with(|field| *field)
 }
 

@@ -206,7 +206,7 @@ impl ObjectCell {
 
 impl Builder {
     pub fn closing(&mut self, id: NodeId, iterator: Slot, rest: Rest) -> Rest {
-        let body = self.chain(|builder| builder.statement(builder.children(id)[0], Rest::END));
+        let body = self.inner_chain(self.children(id)[0]);
         let closing = Closing { iterator: Iterator(iterator), body, position: self.position(id) };
         self.boundary(self.script.node(id).suspends, rest, |builder, exits| {
             builder.node(Boundary(closing, exits))

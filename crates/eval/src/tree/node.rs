@@ -103,6 +103,20 @@ impl Argument {
     }
 }
 
+impl Operation for Node {
+    #[inline(always)]
+    fn run(&'static self, frame: Frame) -> Flow {
+        Node::run(*self, frame)
+    }
+}
+
+impl Operation for Argument {
+    #[inline(always)]
+    fn run(&'static self, frame: Frame) -> Flow {
+        self.get(frame)
+    }
+}
+
 /// Keeps the compiler from merging two branches into one computed jump, which predicts worse.
 #[inline(always)]
 pub(super) fn keep_branch() {

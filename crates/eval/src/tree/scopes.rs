@@ -147,7 +147,7 @@ impl Builder {
         let module = self.unit.module.link().filter(|_| self.script.module.is_some());
         let record =
             module.map_or_else(|| self.unit.new_top_level_record().raw(), |module| module.variables());
-        self.known_records.push((*slot, self.code.keep(record)));
+        self.known_record = Some((*slot, self.code.keep(record)));
     }
 
     /// Sets a scope up, and goes on to `next`.
@@ -156,7 +156,7 @@ impl Builder {
         if scope.dead_zone.is_empty() && scope.record.is_none() {
             return next;
         }
-        let known = self.known_records.first().filter(|_| is_first).map(|&(_, record)| record);
+        let known = self.known_record.filter(|_| is_first).map(|(_, record)| record);
         let arguments = self.function.arguments.as_ref().filter(|_| is_first).map(|arguments| arguments.slot);
         Next(Some(self.node(EnterScope {
             dead_zone: &scope.dead_zone,

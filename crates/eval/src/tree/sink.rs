@@ -102,13 +102,6 @@ impl<T: Operation, C: Consumer> Consumed<T, C> {
     }
 }
 
-impl Operation for Node {
-    #[inline(always)]
-    fn run(&'static self, frame: Frame) -> Flow {
-        Node::run(*self, frame)
-    }
-}
-
 /// Makes the node for an operation and a sink, fusing the two for the listed sinks. Each one listed
 /// is more code to compile, so list those that are hot.
 macro_rules! emit {

@@ -260,7 +260,7 @@ impl Builder {
                 (self.closure?.capture(capture), index)
             }
             Place::Cell { record: Holder::Slot(slot), index } => {
-                (self.known_records.iter().find(|&&(known, _)| known == slot)?.1, index)
+                (self.known_record.filter(|&(known, _)| known == slot)?.1, index)
             }
         };
         Some(RecordCell::of(record).field(index as usize))

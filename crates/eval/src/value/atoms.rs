@@ -8,7 +8,7 @@ use std::hash::{BuildHasher, Hasher};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use crate::heap::{Raw, StringCell};
+use crate::heap::{Raw, StringCell, keep_for_thread};
 use crate::{Tracer, Units};
 
 thread_local! {
@@ -92,7 +92,7 @@ pub(crate) fn single_unit<'a>(unit: u16) -> &'a StringCell {
 fn new_single_unit<'a>(unit: u16) -> &'a StringCell {
     let Ok(byte) = u8::try_from(unit) else { return StringCell::from_units(Units::Utf16(&[unit])) };
     let atom = intern_units(Units::Latin1(&[byte]));
-    std::mem::forget(atom.raw().root());
+    keep_for_thread(atom.raw().root());
     SINGLE_UNITS.with(|known| known[usize::from(byte)].set(Some(atom.raw())));
     atom
 }

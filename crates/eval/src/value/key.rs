@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::fmt;
 
 use super::{atoms, number};
-use crate::heap::{Raw, StringCell};
+use crate::heap::{Raw, StringCell, keep_for_thread};
 use crate::{JsString, Symbol, Units, Value, Word};
 
 /// An array index, a symbol, or an interned string that is no array index. So equal keys are
@@ -53,7 +53,7 @@ impl Key {
     #[doc(hidden)]
     #[cold]
     pub fn keep(text: &str, known: &Cell<Option<&'static Key>>) -> &'static Key {
-        let key = Box::leak(Box::new(Key::from(text)));
+        let key = keep_for_thread(Key::from(text));
         known.set(Some(key));
         key
     }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::fmt;
 
 use super::narrowing;
-use crate::heap::{CellKind, Raw};
+use crate::heap::{CellKind, Raw, keep_for_thread};
 use crate::{Field, JsString, Key, Word, trace_fields};
 
 narrowing! {
@@ -111,7 +111,7 @@ impl WellKnown {
     #[cold]
     fn create(self, known: &Cell<Option<&'static Key>>) -> &'static Key {
         let symbol = Symbol::new(Some(format!("Symbol.{}", self.name()).as_str().into()));
-        let key = Box::leak(Box::new(Key::from(&symbol)));
+        let key = keep_for_thread(Key::from(&symbol));
         known.set(Some(key));
         key
     }

@@ -157,7 +157,7 @@ fn first_swap(failing: &Notes, passing: &Notes) -> Option<[Mention; 2]> {
 }
 
 pub fn explain(search: &Search, findings: &Findings, shrunk: &Schedule) -> io::Result<Explanation> {
-    let runner = findings.runner(search.subject)?;
+    let runner = findings.runner(search.subject);
     let (replay, failing) = tell(&runner, shrunk)?;
     let delays = shrunk.delays.clone().unwrap_or_default().0;
     // The nearest passing run differs least. With a millisecond less, only effects may have swapped.

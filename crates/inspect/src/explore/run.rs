@@ -1,14 +1,12 @@
 //! One run of a program under one schedule, in a runtime and a temporary folder of its own.
 
 use std::cell::{Cell, RefCell};
+use std::io;
 use std::path::Path;
 use std::rc::Rc;
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
-use std::{io, thread};
 
-use pancake_eval::{Event, Interrupter, Observer, Vm};
+use pancake_eval::{Event, Limit, Observer, Vm};
 use pancake_runtime::{Clock, Output, Scheduler, Stream};
 
 use super::{Delays, Schedule, SeededScheduler};
@@ -29,11 +27,8 @@ pub struct Setup<'a> {
 
 /// The program that is searched.
 pub trait Subject: Sync {
-    /// Runs it to its end, and gives its exit code.
+    /// Runs it to its end or to a time limit, and gives its exit code.
     fn run(&self, setup: Setup) -> i32;
-
-    /// A run that takes longer in real time counts as one that never ends.
-    fn time_limit(&self) -> Duration;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,38 +89,13 @@ impl Observer for Referee {
     }
 }
 
-/// Interrupts each run that it is told of, unless it is told in time that the run is over.
-struct Watchdog(Sender<Option<(Interrupter, Duration, Sender<()>)>>);
-
-impl Watchdog {
-    fn start() -> io::Result<Watchdog> {
-        let (sender, orders) = mpsc::channel::<Option<(Interrupter, Duration, Sender<()>)>>();
-        thread::Builder::new().spawn(move || {
-            while let Ok(order) = orders.recv() {
-                let Some((interrupter, limit, bark)) = order else { continue };
-                // The program's `exit` listeners may hang as well.
-                while let Err(RecvTimeoutError::Timeout) = orders.recv_timeout(limit) {
-                    let _ = bark.send(());
-                    interrupter.interrupt();
-                }
-            }
-        })?;
-        Ok(Watchdog(sender))
-    }
-}
-
 /// Runs a subject again and again on this thread.
 pub struct Runner<'a> {
-    subject: &'a dyn Subject,
-    watchdog: Watchdog,
+    pub subject: &'a dyn Subject,
     pub most_tasks: u64,
 }
 
-impl<'a> Runner<'a> {
-    pub fn new(subject: &'a dyn Subject, most_tasks: u64) -> io::Result<Runner<'a>> {
-        Ok(Runner { subject, watchdog: Watchdog::start()?, most_tasks })
-    }
-
+impl Runner<'_> {
     pub fn run(&self, schedule: &Schedule) -> io::Result<Run> {
         self.run_watched(schedule, |_, _| {})
     }
@@ -144,18 +114,14 @@ impl<'a> Runner<'a> {
             tasks: Cell::new(0),
             is_endless: Cell::new(false),
         });
-        let ((bark, barks), waiting) = (mpsc::channel(), RefCell::default());
+        let (is_timed_out, waiting) = (Cell::new(false), RefCell::default());
         let attach = |vm: &Vm| {
             vm.add_observer(scheduler.clone());
             vm.add_observer(referee.clone());
             watch(vm, &scheduler);
-            let _ = self.watchdog.0.send(Some((
-                vm.interrupter().clone(),
-                self.subject.time_limit(),
-                bark.clone(),
-            )));
         };
         let detach = |vm: &Vm| {
+            is_timed_out.set(matches!(vm.interrupter().halted_by(), Some(Limit::Time(_))));
             if referee.is_endless.get() {
                 waiting.replace(describe_loop(vm, |waiting| waiting.keeps_alive));
             }
@@ -170,11 +136,10 @@ impl<'a> Runner<'a> {
             detach: &detach,
         };
         let code = self.subject.run(setup);
-        let _ = self.watchdog.0.send(None);
 
         let verdict = match code {
             _ if referee.is_endless.get() => Verdict::NeverEnded,
-            _ if barks.try_recv().is_ok() => Verdict::TimedOut,
+            _ if is_timed_out.get() => Verdict::TimedOut,
             0 => Verdict::Passed,
             code => Verdict::Exited(code),
         };

@@ -1,7 +1,7 @@
 //! Answers the loop's questions of lateness from a [`Schedule`].
 //!
-//! Each task and each choice is known by its ancestry: which task scheduled it, and as the how
-//! manieth. That stays the same when other work moves, so a delay can be taken out of a schedule,
+//! Each task and each choice is known by its ancestry: which task scheduled it, and how many others
+//! before it. That stays the same when other work moves, so a delay can be taken out of a schedule,
 //! or replayed alone, and the rest still fall on the same work.
 
 use std::cell::RefCell;
@@ -14,7 +14,7 @@ use pancake_eval::{Event, Observer, Vm};
 use pancake_runtime::{Choice, Clock, Lateness, OTHER_IO, Scheduler, VirtualClock};
 use rustc_hash::FxHashMap;
 
-use super::strategy::{Plan, mix};
+use super::strategy::{Chain, Plan, mix};
 
 /// Milliseconds, by the id of a choice. It is written as `3fa90c12=150,07bd41e6=3`, or `none`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -59,8 +59,14 @@ impl Schedule {
 #[derive(Clone, Copy, Default)]
 struct Lineage {
     id: u64,
-    /// Work that follows from one start, step after step, shares it.
-    chain: u64,
+    chain: Chain,
+}
+
+impl Lineage {
+    /// The same work, as the start of a chain.
+    fn apart(self) -> Lineage {
+        Lineage { chain: Chain { id: self.id, ..self.chain }, ..self }
+    }
 }
 
 #[derive(Default)]
@@ -84,7 +90,10 @@ impl State {
         self.children += 1;
         let id = mix(self.task.id, self.children);
         let is_heir = inherits && !std::mem::replace(&mut self.has_heir, true);
-        Lineage { id, chain: if is_heir { self.task.chain } else { id } }
+        Lineage {
+            id,
+            chain: if is_heir { self.task.chain } else { Chain { id, place: self.children as u32 - 1 } },
+        }
     }
 }
 
@@ -141,7 +150,7 @@ impl Scheduler for SeededScheduler {
             Lateness::Arrival => Lineage { chain: state.task.chain, ..state.child(false) },
             Lateness::Timer => {
                 state.timer_choices += 1;
-                Lineage { id: mix(u64::MAX, state.timer_choices), chain: 0 }
+                Lineage { id: mix(u64::MAX, state.timer_choices), chain: Chain::default() }
             }
         };
         let id = mix(work.id, choice.lateness as u64) as u32;
@@ -184,9 +193,9 @@ impl Observer for SeededScheduler {
                 let lineage = match work.wait.and_then(|wait| Some((wait, state.waits.get_mut(&wait)?))) {
                     Some((_, (lineage, count, true))) => {
                         *count += 1;
-                        let id = mix(lineage.id, !*count);
+                        let next = Lineage { id: mix(lineage.id, !*count), ..*lineage };
                         // Each tick of an interval is a start of its own.
-                        Lineage { id, chain: if queue == "timer" { id } else { lineage.chain } }
+                        if queue == "timer" { next.apart() } else { next }
                     }
                     Some((wait, _)) => state.waits.remove(&wait).unwrap_or_default().0,
                     None => state.child(queue == "immediate"),
@@ -195,8 +204,7 @@ impl Observer for SeededScheduler {
             }
             Event::Dequeue { queue, id } if is_task(queue) => {
                 let task = state.queued.remove(&(queue, id)).unwrap_or_default();
-                state.task =
-                    if self.plan.starts_chain(task.id) { Lineage { chain: task.id, ..task } } else { task };
+                state.task = if self.plan.starts_chain(task.id) { task.apart() } else { task };
                 (state.children, state.has_heir) = (0, false);
             }
             _ => {}

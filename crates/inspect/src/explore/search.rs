@@ -37,8 +37,8 @@ pub struct Findings {
 }
 
 impl Findings {
-    pub(super) fn runner<'a>(&self, subject: &'a dyn Subject) -> io::Result<Runner<'a>> {
-        Runner::new(subject, (self.usual.tasks * 100).max(ENOUGH_TASKS))
+    pub(super) fn runner<'a>(&self, subject: &'a dyn Subject) -> Runner<'a> {
+        Runner { subject, most_tasks: (self.usual.tasks * 100).max(ENOUGH_TASKS) }
     }
 
     fn note_unscheduled(&mut self, kinds: &[&'static str]) {
@@ -56,8 +56,7 @@ impl Search<'_> {
     pub fn run(&self) -> io::Result<Findings> {
         let (home, undelayed) =
             (std::env::current_dir(), Schedule { seed: self.seeds.start, delays: Some(Delays::default()) });
-        let run_usual = || Runner::new(self.subject, MOST_TASKS)?.run(&undelayed);
-        let usual = run_usual()?;
+        let usual = Runner { subject: self.subject, most_tasks: MOST_TASKS }.run(&undelayed)?;
         let unscheduled = usual.unscheduled.clone();
         let mut findings = Findings { usual, failure: None, other_output: None, runs: 0, unscheduled };
         if findings.usual.verdict != Verdict::Passed {
@@ -84,7 +83,7 @@ impl Search<'_> {
 
     fn work(&self, shared: &Mutex<&mut Findings>, next: &AtomicU64, end: &AtomicU64) -> io::Result<()> {
         let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
-        let runner = lock().runner(self.subject)?;
+        let runner = lock().runner(self.subject);
         let take = |seed| (seed < end.load(Ordering::SeqCst)).then(|| seed + 1);
         while let Ok(seed) = next.fetch_update(Ordering::SeqCst, Ordering::SeqCst, take) {
             let schedule = Schedule { seed, delays: None };

@@ -74,7 +74,7 @@ impl Shrinker<'_> {
 /// `None` if there is no failure, or it does not replay.
 pub fn shrink(search: &Search, findings: &Findings) -> io::Result<Option<Schedule>> {
     let Some((Schedule { seed, .. }, failed)) = &findings.failure else { return Ok(None) };
-    let (runner, usual) = (findings.runner(search.subject)?, &findings.usual);
+    let (runner, usual) = (findings.runner(search.subject), &findings.usual);
     let shrinker = Shrinker { search, runner, usual, failed, seed: *seed, began: Instant::now() };
     if !shrinker.fails(&failed.delays.0)? {
         return Ok(None);

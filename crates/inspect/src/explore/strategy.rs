@@ -43,8 +43,18 @@ enum Strategy {
     /// As in PCT, each chain of work has a priority, which changes at a few random points. The
     /// low ones are slow. Two seeds in a row share their priorities, one of them upside down.
     Priorities { draw: u64, is_inverted: bool, scale: u32 },
+    /// Of the chains that a task starts, each is much quicker than the one before, or much slower.
+    Overtaking { is_inverted: bool, scale: u32 },
     /// One piece of work in so many is late, often just past one of the program's timers.
     Sparse { rarity: u32 },
+}
+
+/// Work that follows from one start, step after step.
+#[derive(Clone, Copy, Default)]
+pub struct Chain {
+    pub id: u64,
+    /// How many things its task had scheduled before it.
+    pub place: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -58,19 +68,24 @@ pub struct Plan {
 impl Plan {
     pub fn new(seed: u64) -> Plan {
         const STRATEGIES: u64 = 6;
-        let (round, mut dice) = (mix(seed / STRATEGIES, 0), Dice(mix(seed, 0)));
+        let (round, mut dice) = (seed / STRATEGIES, Dice(mix(seed, 0)));
+        let (is_even_round, mut change_rarity) = (round.is_multiple_of(2), 0);
         let strategy = match seed % STRATEGIES {
-            0 => Strategy::Everywhere { scale: 100 + dice.below(400) },
-            turn @ (1 | 2) => {
-                Strategy::Priorities { draw: round, is_inverted: turn == 2, scale: 200 << dice.below(4) }
-            }
-            3 => Strategy::Sparse { rarity: 2 << dice.below(3) },
-            4 => Strategy::Everywhere { scale: 2 * dice.magnitude() },
+            0 if is_even_round => Strategy::Everywhere { scale: 100 + dice.below(400) },
+            0 => Strategy::Everywhere { scale: 2 * dice.magnitude() },
+            turn @ (1 | 2) => Strategy::Priorities {
+                draw: mix(round, 0),
+                is_inverted: turn == 2,
+                scale: 200 << dice.below(4),
+            },
+            turn @ (3 | 5) => Strategy::Overtaking { is_inverted: turn == 5, scale: 500 << dice.below(3) },
+            _ if is_even_round => Strategy::Sparse { rarity: 2 << dice.below(3) },
             _ => {
+                change_rarity = 3 << dice.below(3);
                 Strategy::Priorities { draw: mix(seed, 1), is_inverted: false, scale: 20 + dice.magnitude() }
             }
         };
-        Plan { seed, strategy, change_rarity: if seed % STRATEGIES == 5 { 3 << dice.below(3) } else { 0 } }
+        Plan { seed, strategy, change_rarity }
     }
 
     /// Whether this task leaves the chain of the one that scheduled it.
@@ -78,7 +93,7 @@ impl Plan {
         self.change_rarity != 0 && Dice(mix(self.seed, task)).one_in(self.change_rarity)
     }
 
-    pub fn delay(&self, id: u64, chain: u64, choice: &Choice) -> u32 {
+    pub fn delay(&self, id: u64, chain: Chain, choice: &Choice) -> u32 {
         let mut dice = Dice(mix(self.seed, id));
         // A late timer holds up everything, which undoes more races than it makes.
         if choice.lateness == Lateness::Timer {
@@ -87,9 +102,15 @@ impl Plan {
         let delay = match self.strategy {
             Strategy::Everywhere { scale } => dice.below(scale + 1),
             Strategy::Priorities { draw, is_inverted, scale }
-                if Dice(mix(draw, chain)).one_in(2) != is_inverted =>
+                if Dice(mix(draw, chain.id)).one_in(2) != is_inverted =>
             {
                 dice.below(scale + 1)
+            }
+            Strategy::Overtaking { is_inverted, scale } => {
+                // Past a few steps the delays would be all alike, so the pattern starts again.
+                let place = chain.place % 6;
+                let longest = if is_inverted { scale * place / 5 } else { scale / 3u32.pow(place) };
+                longest - dice.below(longest / 2)
             }
             Strategy::Sparse { rarity } if dice.one_in(rarity) => {
                 let timers = (choice.timers)();

@@ -65,6 +65,12 @@ pub fn start(arguments: &Arguments, mut options: Options) -> (Runtime, Option<Rc
     (runtime, seeded)
 }
 
+pub fn warn_of_unscheduled(seeded: Option<Rc<SeededScheduler>>) {
+    if let Some(kinds) = seeded.map(|scheduler| scheduler.unscheduled()).filter(|kinds| !kinds.is_empty()) {
+        say(&format!("pancake: {}\n", crate::explore::unscheduled_note(&kinds)));
+    }
+}
+
 pub fn program(arguments: &Arguments, entry: Entry) -> Program {
     Program {
         entry,
@@ -97,9 +103,7 @@ pub fn run(arguments: &Arguments, entry: Entry) -> Outcome {
     let code = runtime.run_program(program)?;
     drop(backstop);
     why_alive.inspect(|why_alive| say(&why_alive.report(vm, code == INTERRUPTED)));
-    if let Some(kinds) = seeded.map(|scheduler| scheduler.unscheduled()).filter(|kinds| !kinds.is_empty()) {
-        say(&format!("pancake: {}\n", crate::explore::unscheduled_note(&kinds)));
-    }
+    warn_of_unscheduled(seeded);
     trace.map_or(Ok(()), |trace| trace.finish(vm, code))?;
     Ok(code)
 }

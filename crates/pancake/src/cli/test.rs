@@ -12,7 +12,7 @@ use pancake_runtime::TestTally;
 use walkdir::WalkDir;
 
 use crate::arguments::{Action, Arguments};
-use crate::run::{options, program, start};
+use crate::run::{options, program, start, warn_of_unscheduled};
 use crate::{Outcome, explore, say};
 
 const EXTENSIONS: [&str; 6] = ["js", "cjs", "mjs", "ts", "cts", "mts"];
@@ -94,9 +94,7 @@ fn run_file(arguments: &Arguments, file: &Path) -> Result<(TestTally, bool), Box
         say(&format!("pancake: {error}\n"));
         1
     });
-    if let Some(kinds) = seeded.map(|scheduler| scheduler.unscheduled()).filter(|kinds| !kinds.is_empty()) {
-        say(&format!("pancake: {}\n", explore::unscheduled_note(&kinds)));
-    }
+    warn_of_unscheduled(seeded);
     // A file counts as a test itself if it has none, or fails outside them.
     let (mut tally, name) = (TestTally::take(runtime.host().vm()), printable(&file.to_string_lossy()));
     if code != 0 && tally.failures.is_empty() {

@@ -75,8 +75,8 @@ fn table(vm: &Vm, emitter: &Object) -> Completion<Option<Object>> {
 
 fn reset(vm: &Vm, emitter: &Object) -> Completion<Object> {
     let table = Object::with_prototype(None);
-    vm.set(emitter, key!("_events"), table.as_value())?;
-    vm.set(emitter, key!("_eventsCount"), &0.into())?;
+    vm.set_named(emitter, key!("_events"), table.as_value())?;
+    vm.set_named(emitter, key!("_eventsCount"), &0.into())?;
     Ok(table)
 }
 
@@ -110,7 +110,7 @@ fn is_listener(stored: &Value, wanted: &Value) -> bool {
 
 fn change_count(vm: &Vm, emitter: &Object, change: f64) -> Completion<()> {
     let count = vm.to_number(&vm.get(emitter, key!("_eventsCount"))?)?;
-    vm.set(emitter, key!("_eventsCount"), &(count + change).into())
+    vm.set_named(emitter, key!("_eventsCount"), &(count + change).into())
 }
 
 /// Emits `newListener` or `removeListener`.
@@ -137,12 +137,12 @@ fn construct(vm: &Vm, call: Call) -> Completion<Value> {
     if !vm.has_own_property(&emitter, key!("_events"))? || table(vm, &emitter)?.is_none() {
         reset(vm, &emitter)?;
     }
-    vm.set(&emitter, key!("_maxListeners"), &vm.get(&emitter, key!("_maxListeners"))?)?;
+    vm.set_named(&emitter, key!("_maxListeners"), &vm.get(&emitter, key!("_maxListeners"))?)?;
     Ok(if call.new_target().is_some() { emitter.into() } else { Value::UNDEFINED })
 }
 
 fn set_max_listeners(vm: &Vm, call: Call) -> Completion<Value> {
-    vm.set(&this(vm, call)?, key!("_maxListeners"), &helpers::require_limit(vm, call.arg(0))?.into())?;
+    vm.set_named(&this(vm, call)?, key!("_maxListeners"), &helpers::require_limit(vm, call.arg(0))?.into())?;
     Ok(call.this().clone())
 }
 

@@ -1,71 +1,17 @@
-//! `pancake explore`: runs the search, and words what it finds.
+//! What a search found, in words.
 
 use std::fmt::Write;
-use std::io::IsTerminal;
-use std::path::PathBuf;
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::io;
 
-use pancake::{Entry, Options, Output, Program, Runtime, StandardOutput, Stream};
 use pancake_inspect::explore::{
-    Explanation, Findings, Mention, Run, Schedule, Search, Setup, Subject, Verdict, explain, shrink,
+    Explanation, Findings, Mention, Run, Schedule, Search, Verdict, explain, shrink,
 };
 use pancake_inspect::printable;
 
 use crate::arguments::{Action, Arguments};
-use crate::run::{options, program};
-use crate::{Outcome, say};
-
-const USUAL_RUNS: u64 = 1000;
-const USUAL_TIME_LIMIT: Duration = Duration::from_secs(10);
-
-struct Searched<'a> {
-    arguments: &'a Arguments,
-    program: Program,
-    home: PathBuf,
-}
-
-impl Subject for Searched<'_> {
-    fn run(&self, setup: Setup) -> i32 {
-        let mut options = Options {
-            clock: setup.clock,
-            scheduler: Some(setup.scheduler),
-            output: setup.output.clone(),
-            has_input: false,
-            ..options(self.arguments)
-        };
-        options.environment.retain(|(name, _)| name != "TMPDIR");
-        options.environment.push(("TMPDIR".into(), setup.folder.to_string_lossy().into()));
-        // The last run may have left it elsewhere.
-        let _ = std::env::set_current_dir(&self.home);
-        let runtime = Runtime::new(options);
-        self.arguments.tests.clone().apply(runtime.host().vm());
-        (setup.attach)(runtime.host().vm());
-        let code = runtime.run_program(self.program.clone()).unwrap_or(1);
-        if code != 0 && self.arguments.explores_tests {
-            crate::test::blame(&runtime, &*setup.output);
-        }
-        (setup.detach)(runtime.host().vm());
-        code
-    }
-
-    fn time_limit(&self) -> Duration {
-        self.arguments.timeout.unwrap_or(USUAL_TIME_LIMIT)
-    }
-}
 
 pub fn unscheduled_note(kinds: &[&str]) -> String {
     format!("a seed cannot schedule {}. That ran for real, so a replay may differ.", kinds.join(" or "))
-}
-
-fn show_progress(last_shown: &Mutex<Instant>, done: u64, all: u64) {
-    const WIDTH: u128 = 30;
-    let Some(mut last) = last_shown.try_lock().ok().filter(|last| last.elapsed().as_millis() >= 80) else {
-        return;
-    };
-    *last = Instant::now();
-    let bar = "#".repeat((u128::from(done) * WIDTH / u128::from(all)) as usize);
-    say(&format!("\r[{bar:<width$}] {done} of {all} schedules", width = WIDTH as usize));
 }
 
 fn indented(text: &str) -> String {
@@ -98,7 +44,7 @@ fn describe_failure(run: &Run, usual: &Run) -> String {
         }
         Verdict::NeverEnded => format!("It never ends.\n{}{}", indented(&run.waiting), indented(&run.stderr)),
         Verdict::TimedOut => {
-            format!("It does not end within its time limit, which --timeout sets.\n{}", indented(&run.stderr))
+            format!("It does not end in time:\n{}", indented(&run.stderr))
         }
     }
 }
@@ -132,6 +78,7 @@ fn program_words(arguments: &Arguments) -> String {
             .format
             .map(|format| if format == pancake::Format::Module { "--module" } else { "--script" }.into()),
     );
+    words.extend(arguments.is_sandboxed.then(|| "--sandbox".into()));
     words.extend(arguments.expose_gc.then(|| "--expose-gc".into()));
     words.extend(arguments.tests.runs_only_marked.then(|| "--test-only".into()));
     words.extend(
@@ -154,13 +101,12 @@ fn describe_race(
     schedule: &Schedule,
     failed: &Run,
     (runner, program): (&str, &str),
-) -> std::io::Result<String> {
+) -> io::Result<String> {
     let (seed, runs) = (schedule.seed, findings.runs);
     let mut text = format!("Found a failure on run {runs}, with --seed {seed}\n\n");
     let shrunk = shrink(search, findings)?;
-    let explained = shrunk
-        .map(|shrunk| Ok::<_, std::io::Error>((explain(search, findings, &shrunk)?, shrunk)))
-        .transpose()?;
+    let explained =
+        shrunk.map(|shrunk| Ok::<_, io::Error>((explain(search, findings, &shrunk)?, shrunk))).transpose()?;
     let Some((explanation, shrunk)) = explained.filter(|(explanation, _)| explanation.is_confirmed) else {
         let _ = write!(
             text,
@@ -183,39 +129,17 @@ fn describe_race(
     Ok(text)
 }
 
-pub fn run(arguments: &Arguments, entry: Entry) -> Outcome {
-    let subject =
-        Searched { arguments, program: program(arguments, entry).located()?, home: std::env::current_dir()? };
-    let (exploring, first) = (&arguments.exploring, arguments.seed.unwrap_or(1));
-    let seeds =
-        exploring.seeds.clone().unwrap_or(first..first.saturating_add(exploring.runs.unwrap_or(USUAL_RUNS)));
-    let (began, last_shown, is_watched) =
-        (Instant::now(), Mutex::new(Instant::now()), std::io::stderr().is_terminal());
-    let progress = |done| {
-        if is_watched {
-            show_progress(&last_shown, done, seeds.end - seeds.start);
-        }
-    };
-    let jobs = exploring.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-    let search = Search {
-        subject: &subject,
-        seeds: seeds.clone(),
-        jobs,
-        wants_same_output: exploring.wants_same_output,
-        progress: &progress,
-    };
-    let findings = search.run()?;
-    let seconds = began.elapsed().as_secs_f64();
-    if is_watched {
-        say("\r\x1b[K");
-    }
-
-    // The commands that are printed must work where the search began.
-    std::env::set_current_dir(&subject.home)?;
+pub fn describe(
+    arguments: &Arguments,
+    search: &Search,
+    findings: &Findings,
+    seconds: f64,
+) -> io::Result<String> {
+    let seeds = &search.seeds;
     let (program, fails_anyway) = (program_words(arguments), findings.usual.verdict != Verdict::Passed);
     let runner = if arguments.explores_tests { "pancake test" } else { "pancake" };
     let mut report = match &findings.failure {
-        Some((schedule, run)) => describe_race(&search, &findings, schedule, run, (runner, &program))?,
+        Some((schedule, run)) => describe_race(search, findings, schedule, run, (runner, &program))?,
         None if fails_anyway => format!(
             "The program fails with no delay at all.\n\n{}\n  Replay it:  {runner} --seed {} --delays none {program}\n",
             describe_failure(&findings.usual, &findings.usual),
@@ -237,7 +161,5 @@ pub fn run(arguments: &Arguments, entry: Entry) -> Outcome {
     if !findings.unscheduled.is_empty() {
         let _ = write!(report, "\nNote: {}\n", unscheduled_note(&findings.unscheduled));
     }
-    StandardOutput.write(Stream::Stdout, report.as_bytes())?;
-    StandardOutput.flush()?;
-    Ok(i32::from(fails_anyway || findings.failure.is_some()))
+    Ok(report)
 }
