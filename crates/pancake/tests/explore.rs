@@ -73,7 +73,7 @@ fn a_run_that_never_ends_is_a_failure() {
         "{}",
         searched.stdout
     );
-    assert!(evaluate(&["explore", "--timeout", "200"], "for (;;);").stdout.contains("does not end within"));
+    assert!(evaluate(&["explore", "--timeout", "200"], "for (;;);").stdout.contains("does not end in time"));
 }
 
 #[test]

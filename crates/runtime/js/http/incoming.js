@@ -27,18 +27,6 @@ const DRAINED = { ended: true, endEmitted: true, destroyed: true, closed: true, 
 /** @param {string} message */
 const connectionReset = (message) => codedError('ECONNRESET', message);
 
-/**
- * Gives a message the fields of an emitter. If `on` added them to an object this large, the engine
- * would make it a dictionary, and stop caching where its methods are.
- * @param {object} message
- */
-function reserveEmitterFields(message) {
-  const emitter = /** @type {Record<string, unknown>} */ (message);
-  emitter._events ??= undefined;
-  emitter._eventsCount ||= 0;
-  emitter._maxListeners ??= undefined;
-}
-
 class IncomingMessage extends withoutConstructor(Readable) {
   /** @param {Socket} socket */
   constructor(socket) {
@@ -162,7 +150,6 @@ Object.defineProperty(IncomingMessage.prototype, '_readableState', {
   get() {
     if (this._isStream !== false) return undefined;
     this._isStream = true;
-    reserveEmitterFields(this);
     Reflect.apply(Readable, this, [{ highWaterMark: this.socket?.readableHighWaterMark }]);
     if (this.complete && this._dumped) Object.assign(this._readableState, DRAINED);
     else if (this.complete) this.push(null);
@@ -184,6 +171,5 @@ module.exports = {
   IncomingMessage: callable(IncomingMessage),
   Incoming: IncomingMessage,
   connectionReset,
-  reserveEmitterFields,
   FLAGS: { IS_1_1, HAS_BODY, KEEPS_ALIVE, IS_UPGRADE, HAS_HOST, HAS_EXPECTATION },
 };

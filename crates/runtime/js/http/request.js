@@ -9,7 +9,7 @@ const { AbortError, checkSignalOption, obeyUntil } = require('../abort.js');
 const { callable } = require('../classes.js');
 const { requireTimeout } = require('../net/options.js');
 const { Exchange } = require('./exchange.js');
-const { connectionReset, reserveEmitterFields } = require('./incoming.js');
+const { connectionReset } = require('./incoming.js');
 const http = require('./index.js');
 const { FRAMING, Outgoing, headersSent } = require('./outgoing.js');
 
@@ -54,7 +54,6 @@ class ClientRequest extends Outgoing {
   /** @param {any[]} args */
   constructor(...args) {
     super();
-    reserveEmitterFields(this);
     const [options, callback] = readArguments(args);
     const usual = options._defaultAgent ?? /** @type {{ globalAgent?: unknown }} */ (http).globalAgent;
     const agent = agentFor(options, usual);
