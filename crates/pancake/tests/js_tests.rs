@@ -30,11 +30,8 @@ fn main() {
             {
                 let name = path.strip_prefix(&root).unwrap().to_string_lossy().into_owned();
                 let is_loop_case = name.starts_with("js-tests/loop");
-                for &mode in if is_loop_case {
-                    &[Mode::Plain, Mode::Traced, Mode::Virtual][..]
-                } else {
-                    &[Mode::Plain]
-                } {
+                let modes = [Mode::Plain, Mode::Traced, Mode::Virtual];
+                for mode in modes.into_iter().filter(|&mode| is_loop_case || mode == Mode::Plain) {
                     let (name, path) = (
                         if mode == Mode::Plain { name.clone() } else { format!("{name} ({mode:?})") },
                         path.clone(),

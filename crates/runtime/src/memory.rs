@@ -16,12 +16,20 @@ pub fn default_heap_limit() -> usize {
     *LIMIT as usize
 }
 
+/// One system call, since every start pays for it.
 #[cfg(target_os = "linux")]
 fn physical_memory() -> Option<u64> {
     Some(nix::sys::sysinfo::sysinfo().ok()?.ram_total())
 }
 
-#[cfg(not(target_os = "linux"))]
+#[cfg(all(unix, not(target_os = "linux")))]
+fn physical_memory() -> Option<u64> {
+    let mut system = sysinfo::System::new().ok()?;
+    system.refresh_memory();
+    Some(system.total_memory())
+}
+
+#[cfg(not(unix))]
 fn physical_memory() -> Option<u64> {
     None
 }

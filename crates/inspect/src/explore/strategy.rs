@@ -44,7 +44,7 @@ enum Strategy {
     /// low ones are slow. Two seeds in a row share their priorities, one of them upside down.
     Priorities { draw: u64, is_inverted: bool, scale: u32 },
     /// Of the chains that a task starts, each is much quicker than the one before, or much slower.
-    Overtaking { is_inverted: bool, scale: u32 },
+    Overtaking { is_inverted: bool, scale: u32, has_quick_network: bool },
     /// One piece of work in so many is late, often just past one of the program's timers.
     Sparse { rarity: u32 },
 }
@@ -78,7 +78,11 @@ impl Plan {
                 is_inverted: turn == 2,
                 scale: 200 << dice.below(4),
             },
-            turn @ (3 | 5) => Strategy::Overtaking { is_inverted: turn == 5, scale: 500 << dice.below(3) },
+            turn @ (3 | 5) => Strategy::Overtaking {
+                is_inverted: turn == 5,
+                scale: 150 << dice.below(4),
+                has_quick_network: is_even_round,
+            },
             _ if is_even_round => Strategy::Sparse { rarity: 2 << dice.below(3) },
             _ => {
                 change_rarity = 3 << dice.below(3);
@@ -106,9 +110,12 @@ impl Plan {
             {
                 dice.below(scale + 1)
             }
-            Strategy::Overtaking { is_inverted, scale } => {
+            Strategy::Overtaking { is_inverted, scale, has_quick_network } => {
                 // Past a few steps the delays would be all alike, so the pattern starts again.
                 let place = chain.place % 6;
+                // One exchange has many arrivals, so with long delays it would never beat a timer.
+                let scale =
+                    if has_quick_network && choice.lateness == Lateness::Arrival { scale / 8 } else { scale };
                 let longest = if is_inverted { scale * place / 5 } else { scale / 3u32.pow(place) };
                 longest - dice.below(longest / 2)
             }

@@ -3,15 +3,24 @@
 
 use pancake_eval::{Attributes, Intrinsic, Member, Value};
 
-use super::class::{export, lacking};
+use super::class::{export, lacking, refuse};
 use super::method;
 
 pub static HTTP2: Intrinsic = Intrinsic::object(&[
+    export("Http2ServerRequest", &HTTP2_REQUEST),
+    export("Http2ServerResponse", &HTTP2_RESPONSE),
     lacking("connect"),
     export("constants", &HTTP2_CONSTANTS),
     lacking("createSecureServer"),
     lacking("createServer"),
 ]);
+
+// Packages test values against these with `instanceof`.
+static HTTP2_REQUEST: Intrinsic = Intrinsic::constructor("Http2ServerRequest", 0, refuse, &REQUEST_PROTOTYPE);
+static HTTP2_RESPONSE: Intrinsic =
+    Intrinsic::constructor("Http2ServerResponse", 0, refuse, &RESPONSE_PROTOTYPE);
+static REQUEST_PROTOTYPE: Intrinsic = Intrinsic::object(&[]);
+static RESPONSE_PROTOTYPE: Intrinsic = Intrinsic::object(&[]);
 
 /// Packages read these as they load.
 static HTTP2_CONSTANTS: Intrinsic = Intrinsic::object(&[

@@ -29,9 +29,11 @@ pub const fn export(name: &'static str, object: &'static Intrinsic) -> Member {
 
 /// A function of Node's that throws an error naming it.
 pub const fn lacking(name: &'static str) -> Member {
-    method(name, 0, |vm, call| {
-        Err(unsupported(vm, &format!("{}()", call.callee().function_name().unwrap_or_else(|| "it".into()))))
-    })
+    method(name, 0, refuse)
+}
+
+pub fn refuse(vm: &Vm, call: Call) -> Completion<Value> {
+    Err(unsupported(vm, &format!("{}()", call.callee().function_name().unwrap_or_else(|| "it".into()))))
 }
 
 /// The result of `new`, which may have been applied to a subclass.

@@ -3,8 +3,10 @@
 use std::cell::Cell;
 use std::io;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
+
+use crate::sync::lock;
 
 /// As many as Node has.
 const MOST_THREADS: usize = 4;
@@ -29,7 +31,7 @@ impl Pool {
             return Ok(());
         }
         let jobs = self.jobs.clone();
-        let next = move || jobs.lock().unwrap_or_else(PoisonError::into_inner).recv().ok();
+        let next = move || lock(&jobs).recv().ok();
         match thread::Builder::new().spawn(|| std::iter::from_fn(next).for_each(|job| job())) {
             Ok(_) => self.threads.set(self.threads.get() + 1),
             Err(error) if self.threads.get() == 0 => return Err(error),

@@ -9,7 +9,8 @@ use std::io;
 use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
-use std::sync::Arc;
+use std::rc::{self, Rc};
+use std::sync::{Arc, Weak};
 
 use nix::errno::Errno;
 use nix::fcntl::OFlag;
@@ -35,6 +36,20 @@ impl Descriptors {
             table.insert(number, (Arc::new(file), State::of(vm).event_loop.new_stream()));
         }
         table.get(&number).cloned()
+    }
+}
+
+/// Closes a file when it is dropped, unless the program has, and its number may have gone to another.
+pub struct Lease {
+    state: rc::Weak<State>,
+    file: Weak<File>,
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        if let Some((state, file)) = self.state.upgrade().zip(self.file.upgrade()) {
+            state.descriptors.0.borrow_mut().remove(&file.as_raw_fd());
+        }
     }
 }
 
@@ -122,8 +137,11 @@ pub fn open(request: Request) -> Completion<Value> {
         move || open_file(&path, flags, mode),
         move |vm, file| {
             let (state, number) = (State::of(vm), file.as_raw_fd());
-            state.descriptors.0.borrow_mut().insert(number, (Arc::new(file), state.event_loop.new_stream()));
-            Ok(if wants_handle { file_handle::create(vm, number) } else { number.into() })
+            let file = Arc::new(file);
+            let lease =
+                wants_handle.then(|| Lease { state: Rc::downgrade(&state), file: Arc::downgrade(&file) });
+            state.descriptors.0.borrow_mut().insert(number, (file, state.event_loop.new_stream()));
+            Ok(lease.map_or(number.into(), |lease| file_handle::create(vm, number, lease)))
         },
     )
 }

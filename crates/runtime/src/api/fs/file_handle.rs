@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use pancake_eval::{Call, Completion, Intrinsic, Member, Object, Payload, Value, Vm, key, trace_fields};
 
+use super::descriptors::Lease;
 use super::request::{Operation, Request};
 use super::{contents, descriptors, stats};
 use crate::api::class::getter;
@@ -13,7 +14,11 @@ use crate::modules::layer::forward;
 
 pub const CLOSED: i32 = -1;
 
-struct FileHandle(Cell<i32>);
+struct FileHandle {
+    number: Cell<i32>,
+    /// As in Node, a handle that is lost closes its file.
+    _lease: Lease,
+}
 
 trace_fields!(FileHandle {});
 
@@ -23,7 +28,7 @@ static CLASS: Intrinsic = Intrinsic::constructor("FileHandle", 1, illegal_constr
 
 static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     Member::object("constructor", &CLASS),
-    getter("fd", |vm, call| Ok(require_this::<FileHandle>(vm, call, "FileHandle")?.0.get().into())),
+    getter("fd", |vm, call| Ok(require_this::<FileHandle>(vm, call, "FileHandle")?.number.get().into())),
     Member::method("appendFile", 2, |vm, call| {
         contents::write_any(vm, &with_this(call), "a", contents::append_file)
     }),
@@ -50,12 +55,16 @@ static PROTOTYPE: Intrinsic = Intrinsic::object(&[
 ])
 .extending(&events::PROTOTYPE);
 
-pub fn create(vm: &Vm, number: i32) -> Value {
-    Object::with_payload(Some(&vm.intrinsic(&PROTOTYPE)), FileHandle(Cell::new(number))).into()
+pub fn create(vm: &Vm, number: i32, lease: Lease) -> Value {
+    Object::with_payload(
+        Some(&vm.intrinsic(&PROTOTYPE)),
+        FileHandle { number: Cell::new(number), _lease: lease },
+    )
+    .into()
 }
 
 pub fn number(value: &Value) -> Option<i32> {
-    value.payload::<FileHandle>().map(|handle| handle.0.get())
+    value.payload::<FileHandle>().map(|handle| handle.number.get())
 }
 
 fn with_this(call: Call) -> Vec<Value> {
@@ -67,7 +76,7 @@ fn apply(vm: &Vm, call: Call, operation: Operation) -> Completion<Value> {
 }
 
 fn close(vm: &Vm, call: Call) -> Completion<Value> {
-    match require_this::<FileHandle>(vm, call, "FileHandle")?.0.replace(CLOSED) {
+    match require_this::<FileHandle>(vm, call, "FileHandle")?.number.replace(CLOSED) {
         CLOSED => Request::promise(vm, &[], |request| request.perform(|| Ok(()))),
         number => {
             let closing = Request::promise(vm, &[number.into()], descriptors::close)?;
