@@ -7,6 +7,10 @@ for (const action of [
   () => Temporal.PlainDate.from('2024-07-05').toLocaleString('en', { dateStyle: 'long' }),
   () => Temporal.PlainTime.from('16:07').toLocaleString(),
   () => Temporal.ZonedDateTime.from('2024-07-05T16:07[America/Chicago]').toLocaleString(),
+  () => new Intl.PluralRules('pl'),
+  () => Intl.DateTimeFormat.supportedLocalesOf(['de', 'en-GB', 'en-US']),
+  () => new Intl.Segmenter('ja', { granularity: 'word' }).segment('今日は晴れ'),
+  () => new Intl.Segmenter('el', { granularity: 'sentence' }),
 ]) {
   try {
     console.log(action());

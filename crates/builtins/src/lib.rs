@@ -36,6 +36,7 @@ pub static LIBRARY: Library = Library {
         control::GLOBALS,
         binary::GLOBALS,
         time::GLOBALS,
+        locale::GLOBALS,
         #[cfg(feature = "temporal")]
         temporal::GLOBALS,
     ],

@@ -35,7 +35,7 @@ pub fn describe(runtime: &Runtime, exception: &Exception) -> Uncaught {
 }
 
 /// Node's globals that Pancake lacks. They are absent, so that programs can test for them.
-const LACKING_GLOBALS: &str = "CloseEvent Intl URLPattern WebAssembly WebSocket";
+const LACKING_GLOBALS: &str = "CloseEvent URLPattern WebAssembly WebSocket";
 
 fn hint(error: &str) -> Option<String> {
     let name = error.lines().next()?.strip_prefix("ReferenceError: ")?.strip_suffix(" is not defined")?;

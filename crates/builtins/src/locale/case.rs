@@ -1,10 +1,10 @@
 //! <https://tc39.es/ecma402/#sec-transform-case>
 
 use icu_casemap::CaseMapper;
-use icu_locale_core::LanguageIdentifier;
+use icu_locale::LanguageIdentifier;
 use pancake_eval::{Call, Completion, JsString, Value, Vm};
 
-use super::first_locale;
+use super::tags::first_locale;
 use crate::string::{this_string, unicode};
 
 fn change_case(

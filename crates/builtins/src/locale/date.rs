@@ -1,11 +1,14 @@
-//! Which parts of a date to show, and in which zone. <https://tc39.es/ecma402/#sec-createdatetimeformat>
+//! Which fields of a date to show, and in which zone. <https://tc39.es/ecma402/#sec-createdatetimeformat>
 
 use jiff::tz::{Offset, TimeZone};
-use pancake_eval::{Call, Completion, Member, Value, Vm, key};
+use pancake_eval::{Call, Completion, Intrinsic, Member, Value, Vm, key};
 
-use super::date_pattern::{DateParts, TimeParts, join};
+use super::date_pattern::{DateFields, NARROW_SPACE, TimeFields, has_period};
 use super::options::{Options, Word};
-use super::{require_us_english, unsupported, zone_name};
+use super::parts::Parts;
+use super::service::{Record, Service, bind, construct, this, with_bound};
+use super::tags::require_us_english;
+use super::{unsupported, zone_name};
 use crate::time::{date, zone};
 
 pub(crate) const METHODS: &[Member] = &[
@@ -14,11 +17,42 @@ pub(crate) const METHODS: &[Member] = &[
     Member::method("toLocaleTimeString", 0, |vm, call| of_date(vm, call, Subject::TimeOfInstant)),
 ];
 
+pub(super) static CONSTRUCTOR: Intrinsic =
+    Intrinsic::constructor("DateTimeFormat", 0, construct::<DateTimeFormat>, &PROTOTYPE)
+        .with_members(DateTimeFormat::STATICS);
+
+static PROTOTYPE: Intrinsic = Intrinsic::object(&[
+    Member::object("constructor", &CONSTRUCTOR),
+    Member::group(DateTimeFormat::COMMON),
+    Member::method("formatToParts", 1, |vm, call| {
+        Ok(this::<DateTimeFormat>(vm, call)?.write(vm, to_time(vm, call.arg(0))?)?.to_array(vm, None))
+    }),
+    Member::getter("format", |vm, call| bind::<DateTimeFormat>(vm, call, 1, bound_format)),
+]);
+
+struct DateTimeFormat {
+    locale: &'static str,
+    cycle: &'static str,
+    zone: TimeZone,
+    fields: Fields,
+}
+
+struct Fields {
+    date: DateFields,
+    time: TimeFields,
+    zone_name: Word,
+    /// The options that stood for the fields, if any did.
+    date_style: Word,
+    time_style: Word,
+}
+
 /// What is being shown. The time of a plain subject is its reading as if in UTC.
 #[derive(Clone, Copy, PartialEq)]
 #[cfg_attr(not(feature = "temporal"), expect(dead_code))]
 pub(crate) enum Subject<'a> {
     Instant,
+    /// Any field may be asked for, and the usual ones are the date's.
+    DateByDefault,
     DateOfInstant,
     TimeOfInstant,
     Zoned(&'a str),
@@ -52,26 +86,88 @@ fn of_date(vm: &Vm, call: Call, subject: Subject) -> Completion<Value> {
 }
 
 pub(crate) fn localize(vm: &Vm, call: Call, subject: Subject, time: i64) -> Completion<Value> {
-    require_us_english(vm, call.arg(0))?;
-    let options = Options::new(vm, call.arg(1))?;
-    options.locale_matcher()?;
-    options.word(key!("calendar"), &["gregory"])?;
-    options.word(key!("numberingSystem"), &["latn"])?;
-    let is_12_hour = options.flag(key!("hour12"))?;
-    let cycle = options.word(key!("hourCycle"), &["h11", "h12", "h23", "h24"])?;
-    let cycle = is_12_hour.map(|is_12| if is_12 { "h12" } else { "h23" }).or(cycle).unwrap_or("h12");
-    let zone = read_zone(&options, subject)?;
-    let (date_parts, time_parts, zone_style) = read_parts(&options, subject)?;
+    DateTimeFormat::new(vm, call.arg(0), call.arg(1), subject)?.format(vm, time)
+}
 
-    let offset = zone.to_offset(zone::equivalent(time.div_euclid(1000)));
-    let reading = time + i64::from(offset.seconds()) * 1000;
-    let refuse = |what| unsupported(vm, what);
-    let date_text = date_parts.write(reading).map_err(refuse)?;
-    let time_text = time_parts.write(reading, cycle).map_err(refuse)?;
-    let zone_text =
-        zone_style.map(|style| zone_name::write(&zone, time, style)).transpose().map_err(refuse)?;
-    let time_text = join(time_text, " ", zone_text.unwrap_or_default());
-    Ok(join(date_text, date_parts.separator(&time_parts, cycle, zone_style.is_some()), time_text).into())
+fn bound_format(vm: &Vm, call: Call) -> Completion<Value> {
+    with_bound(call, |format: &DateTimeFormat| format.format(vm, to_time(vm, call.arg(0))?))
+}
+
+fn to_time(vm: &Vm, value: &Value) -> Completion<i64> {
+    let time = if value.is_undefined() { date::now(vm) } else { date::calendar::clip(vm.to_number(value)?) };
+    if time.is_nan() { Err(vm.range_error("Invalid time value")) } else { Ok(time as i64) }
+}
+
+impl DateTimeFormat {
+    fn new(vm: &Vm, locales: &Value, options: &Value, subject: Subject) -> Completion<DateTimeFormat> {
+        let (locale, options) = (require_us_english(vm, locales)?, Options::new(vm, options)?);
+        options.locale_matcher()?;
+        options.word(key!("calendar"), &["gregory"])?;
+        options.word(key!("numberingSystem"), &["latn"])?;
+        let is_12_hour = options.flag(key!("hour12"))?;
+        let cycle = options.word_or_first(key!("hourCycle"), &["h12", "h11", "h23", "h24"])?;
+        let cycle = is_12_hour.map_or(cycle, |is_12| if is_12 { "h12" } else { "h23" });
+        let zone = read_zone(&options, subject)?;
+        Ok(DateTimeFormat { locale, cycle, zone, fields: read_fields(&options, subject, cycle)? })
+    }
+
+    fn write(&self, vm: &Vm, instant: i64) -> Completion<Parts> {
+        let Fields { date, time, zone_name, .. } = &self.fields;
+        let offset = self.zone.to_offset(zone::equivalent(instant.div_euclid(1000)));
+        let reading = instant + i64::from(offset.seconds()) * 1000;
+        let refuse = |what| unsupported(vm, what);
+        let date_parts = date.write(reading).map_err(refuse)?;
+        let mut time_parts = time.write(reading, self.cycle).map_err(refuse)?;
+        if let Some(style) = zone_name {
+            let name = zone_name::write(&self.zone, instant, style).map_err(refuse)?;
+            time_parts = time_parts.join(" ", Parts::of("timeZoneName", &name));
+        }
+        Ok(date_parts.join(date.separator(time, self.cycle, zone_name.is_some()), time_parts))
+    }
+
+    /// As in V8, only `formatToParts` keeps the narrow space.
+    fn format(&self, vm: &Vm, instant: i64) -> Completion<Value> {
+        Ok(self.write(vm, instant)?.text.replace(NARROW_SPACE, " ").into())
+    }
+}
+
+impl Service for DateTimeFormat {
+    const TAG: &str = "Intl.DateTimeFormat";
+    const NEEDS_NEW: bool = false;
+
+    fn prototype() -> &'static Intrinsic {
+        &PROTOTYPE
+    }
+
+    fn read(vm: &Vm, locales: &Value, options: &Value) -> Completion<DateTimeFormat> {
+        DateTimeFormat::new(vm, locales, options, Subject::DateByDefault)
+    }
+
+    fn resolve(&self, _: &Vm, resolved: &Record) {
+        let Fields { date, time, zone_name, date_style, time_style } = &self.fields;
+        resolved
+            .add(key!("locale"), self.locale)
+            .add(key!("calendar"), "gregory")
+            .add(key!("numberingSystem"), "latn")
+            .add_some(key!("timeZone"), zone_name::identifier(&self.zone))
+            .add_some(key!("hourCycle"), time.hour.and(Some(self.cycle)))
+            .add_some(key!("hour12"), time.hour.and(Some(has_period(self.cycle))));
+        if date_style.or(*time_style).is_some() {
+            resolved.add_some(key!("dateStyle"), *date_style).add_some(key!("timeStyle"), *time_style);
+            return;
+        }
+        resolved
+            .add_some(key!("weekday"), date.weekday)
+            .add_some(key!("era"), date.era)
+            .add_some(key!("year"), date.year)
+            .add_some(key!("month"), date.month)
+            .add_some(key!("day"), date.day)
+            .add_some(key!("hour"), time.hour)
+            .add_some(key!("minute"), time.minute)
+            .add_some(key!("second"), time.second)
+            .add_some(key!("fractionalSecondDigits"), time.fraction)
+            .add_some(key!("timeZoneName"), *zone_name);
+    }
 }
 
 fn read_zone(options: &Options, subject: Subject) -> Completion<TimeZone> {
@@ -100,16 +196,17 @@ fn fixed_zone(name: &str) -> Option<TimeZone> {
     let number =
         |[tens, ones]: [u8; 2]| Some(char::from(tens).to_digit(10)? * 10 + char::from(ones).to_digit(10)?);
     let (hours, minutes) = (number(hours).filter(|&n| n < 24)?, number(minutes).filter(|&n| n < 60)?);
-    if hours + minutes == 0 {
-        return zone::named("Etc/Greenwich");
-    }
     let seconds = (hours * 3600 + minutes * 60) as i32;
+    if seconds == 0 {
+        // The library's fixed zone for this offset is UTC, which has other names.
+        return TimeZone::posix("GMT0").ok();
+    }
     Offset::from_seconds(if sign == b'-' { -seconds } else { seconds }).ok().map(TimeZone::fixed)
 }
 
-/// The parts that the options ask for, or the subject's usual ones. The last is `timeZoneName`.
-fn read_parts(options: &Options, subject: Subject) -> Completion<(DateParts, TimeParts, Word)> {
-    let mut date = DateParts {
+/// The fields that the options ask for, or the subject's usual ones.
+fn read_fields(options: &Options, subject: Subject, cycle: &str) -> Completion<Fields> {
+    let mut date = DateFields {
         weekday: options.word(key!("weekday"), NAMES)?,
         era: options.word(key!("era"), NAMES)?,
         year: options.word(key!("year"), NUMBERS)?,
@@ -117,7 +214,7 @@ fn read_parts(options: &Options, subject: Subject) -> Completion<(DateParts, Tim
         day: options.word(key!("day"), NUMBERS)?,
     };
     options.word(key!("dayPeriod"), &[])?;
-    let mut time = TimeParts {
+    let mut time = TimeFields {
         hour: options.word(key!("hour"), NUMBERS)?,
         minute: options.word(key!("minute"), NUMBERS)?,
         second: options.word(key!("second"), NUMBERS)?,
@@ -139,8 +236,8 @@ fn read_parts(options: &Options, subject: Subject) -> Completion<(DateParts, Tim
         } else if time_style.is_some() && !subject.has_time() {
             return invalid("timeStyle");
         }
-        date = date_style.map(DateParts::of_style).unwrap_or_default();
-        time = time_style.map(TimeParts::of_style).unwrap_or_default();
+        date = date_style.map(DateFields::of_style).unwrap_or_default();
+        time = time_style.map(TimeFields::of_style).unwrap_or_default();
         zone = time_style.and_then(|style| match style {
             "full" => Some("long"),
             "long" => Some("short"),
@@ -151,17 +248,18 @@ fn read_parts(options: &Options, subject: Subject) -> Completion<(DateParts, Tim
             return invalid("the value has none of the fields asked for");
         }
         if subject.has_date() {
-            date = DateParts { era: date.era, year: Some("numeric"), ..DateParts::of_style("short") };
+            date = DateFields { era: date.era, year: Some("numeric"), ..DateFields::of_style("short") };
         }
-        if subject.has_time() {
-            time = TimeParts { is_default: true, ..TimeParts::of_style("medium") };
+        if subject.has_time() && subject != Subject::DateByDefault {
+            time = TimeFields { is_default: true, ..TimeFields::of_style("medium") };
         }
         zone = zone.or(matches!(subject, Subject::Zoned(_)).then_some("short"));
     }
-    Ok(match subject {
-        Subject::PlainDate => (date, TimeParts::default(), None),
-        Subject::PlainTime => (DateParts::default(), time, None),
+    let (date, time, zone_name) = match subject {
+        Subject::PlainDate => (date, TimeFields::default(), None),
+        Subject::PlainTime => (DateFields::default(), time, None),
         Subject::PlainDateTime => (date, time, None),
         _ => (date, time, zone),
-    })
+    };
+    Ok(Fields { date, time: time.padded(cycle), zone_name, date_style, time_style })
 }

@@ -1,5 +1,7 @@
 //! Decimal numbers of any length, rounded at a given place. A place is a power of ten.
 
+use crate::numeric::format::decimal_digits;
+
 #[derive(Clone)]
 pub(super) struct Decimal {
     pub is_negative: bool,
@@ -10,12 +12,28 @@ pub(super) struct Decimal {
 }
 
 impl Decimal {
-    pub fn new(is_negative: bool, digits: &str, magnitude: i32) -> Decimal {
+    fn new(is_negative: bool, digits: &str, magnitude: i32) -> Decimal {
         Decimal {
             is_negative,
             digits: digits.trim_end_matches('0').bytes().map(|digit| digit - b'0').collect(),
             magnitude,
         }
+    }
+
+    /// `number` is finite.
+    pub fn from_number(number: f64) -> Decimal {
+        let (digits, magnitude) = decimal_digits(number.abs(), None);
+        Decimal::new(number.is_sign_negative(), &digits, magnitude)
+    }
+
+    /// Reads every digit of a decimal literal that has no sign. Its exponent must be small enough for a double.
+    pub fn from_literal(is_negative: bool, text: &str) -> Decimal {
+        let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let digits = [whole, fraction].concat();
+        let digits = digits.trim_start_matches('0');
+        let magnitude = digits.len() as i32 - fraction.len() as i32 - 1 + exponent.parse().unwrap_or(0);
+        Decimal::new(is_negative, digits, magnitude)
     }
 
     pub fn is_zero(&self) -> bool {

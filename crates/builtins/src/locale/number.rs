@@ -1,233 +1,157 @@
 //! Numbers in US English. <https://tc39.es/ecma402/#numberformat-objects>
 
-use num_bigint::Sign;
-use pancake_eval::{Call, Completion, Value, Vm, key};
+use num_bigint::{BigInt, Sign};
+use pancake_eval::{Call, Completion, Hint, Intrinsic, Member, Value, Vm, key, number};
 
+use super::currency::Currency;
 use super::decimal::Decimal;
-use super::options::Options;
-use super::{require_us_english, unsupported};
+use super::digits::Digits;
+use super::options::{Options, Word};
+use super::parts::{LITERAL, Parts};
+use super::service::{Record, Service, bind, construct, this, with_bound};
+use super::tags::require_us_english;
 use crate::numeric::big_int::this_big_int;
-use crate::numeric::format::decimal_digits;
 use crate::numeric::number::this_number;
 
-/// The currencies that are not shown by their code, with their symbols and narrow symbols.
-const SYMBOLS: &[(&str, &str, &str)] = &[
-    ("AUD", "A$", "$"),
-    ("BRL", "R$", "R$"),
-    ("CAD", "CA$", "$"),
-    ("CNY", "CN¥", "¥"),
-    ("EUR", "€", "€"),
-    ("GBP", "£", "£"),
-    ("HKD", "HK$", "$"),
-    ("ILS", "₪", "₪"),
-    ("INR", "₹", "₹"),
-    ("JPY", "¥", "¥"),
-    ("KRW", "₩", "₩"),
-    ("MXN", "MX$", "$"),
-    ("NZD", "NZ$", "$"),
-    ("PHP", "₱", "₱"),
-    ("TWD", "NT$", "$"),
-    ("USD", "$", "$"),
-    ("VND", "₫", "₫"),
-    ("XAF", "FCFA", "FCFA"),
-    ("XCD", "EC$", "$"),
-    ("XCG", "Cg.", "Cg."),
-    ("XOF", "F\u{202f}CFA", "F\u{202f}CFA"),
-    ("XPF", "CFPF", "CFPF"),
-    ("XXX", "¤", "¤"),
-];
+pub(super) static CONSTRUCTOR: Intrinsic =
+    Intrinsic::constructor("NumberFormat", 0, construct::<NumberFormat>, &PROTOTYPE)
+        .with_members(NumberFormat::STATICS);
 
-/// The currencies that do not have two decimals.
-const DECIMALS: [(i32, &str); 3] = [
-    (
-        0,
-        "ADP AFN ALL BIF BYR CLP COP DJF ESP GNF HUF IDR IQD IRR ISK ITL JPY KMF KPW KRW LAK LBP LUF MGA MGF \
-         MMK MRO PKR PYG RWF SLL SOS STD SYP TMM TRL UGX UYI VND VUV XAF XOF XPF YER ZMK ZWD",
-    ),
-    (3, "BHD JOD KWD LYD OMR TND"),
-    (4, "CLF UYW"),
-];
+static PROTOTYPE: Intrinsic = Intrinsic::object(&[
+    Member::object("constructor", &CONSTRUCTOR),
+    Member::group(NumberFormat::COMMON),
+    Member::method("formatToParts", 1, |vm, call| {
+        Ok(this::<NumberFormat>(vm, call)?.write_value(vm, call.arg(0))?.to_array(vm, None))
+    }),
+    Member::getter("format", |vm, call| bind::<NumberFormat>(vm, call, 1, bound_format)),
+]);
 
-const ROUNDING_MODES: &[&str] =
-    &["ceil", "floor", "expand", "trunc", "halfCeil", "halfFloor", "halfExpand", "halfTrunc", "halfEven"];
-
-#[derive(Clone, Copy)]
-enum Precision {
-    Fraction {
-        min: i32,
-        max: i32,
-    },
-    Significant {
-        min: i32,
-        max: i32,
-    },
-    /// Whole numbers, but at least two digits.
-    Compact,
-}
-
-#[derive(Default)]
-struct Style {
-    is_percent: bool,
-    /// The symbol or code, which is empty for a number that is not money.
-    currency: String,
-    is_accounting: bool,
-    /// The fewest and the most that are shown unless options say otherwise.
-    fraction_digits: (i32, i32),
-}
-
-struct Format {
-    style: Style,
+pub(super) struct NumberFormat {
+    locale: &'static str,
+    style: &'static str,
+    currency: Option<Currency>,
     notation: &'static str,
-    integer_digits: i32,
-    precision: Precision,
-    rounding_mode: &'static str,
-    strips_zero_fraction: bool,
-    compact_names: [&'static str; 5],
-    /// The least magnitude that has commas.
-    groups_from: i32,
+    digits: Digits,
+    compact_display: &'static str,
+    /// `None` for no commas.
+    grouping: Word,
     sign_display: &'static str,
 }
 
 pub(crate) fn of_number(vm: &Vm, call: Call) -> Completion<Value> {
-    let (number, format) = (this_number(vm, call)?, Format::read(vm, call)?);
-    Ok(Value::from(if number.is_nan() {
-        format.decorate("NaN", false, true)
-    } else if number.is_infinite() {
-        format.decorate("∞", number < 0.0, false)
-    } else {
-        let (digits, magnitude) = decimal_digits(number.abs(), None);
-        format.write(Decimal::new(number.is_sign_negative(), &digits, magnitude))
-    }))
+    let number = this_number(vm, call)?;
+    Ok(NumberFormat::read(vm, call.arg(0), call.arg(1))?.write_number(number).text.into())
 }
 
 pub(crate) fn of_big_int(vm: &Vm, call: Call) -> Completion<Value> {
-    let (value, format) = (this_big_int(vm, call)?, Format::read(vm, call)?);
-    vm.check_string_length(value.bits() / 2)?;
-    let digits = value.magnitude().to_string();
-    Ok(format.write(Decimal::new(value.sign() == Sign::Minus, &digits, digits.len() as i32 - 1)).into())
+    let value = this_big_int(vm, call)?;
+    Ok(NumberFormat::read(vm, call.arg(0), call.arg(1))?.write_big_int(vm, &value)?.text.into())
 }
 
-impl Style {
-    fn read(options: &Options) -> Completion<Style> {
-        let vm = options.vm;
-        let style = options.word(key!("style"), &["decimal", "percent", "currency"])?;
-        let code = options.text(key!("currency"))?.map(|code| code.to_ascii_uppercase());
-        let is_valid = |code: &str| code.len() == 3 && code.bytes().all(|letter| letter.is_ascii_uppercase());
-        if let Some(code) = code.as_ref().filter(|code| !is_valid(code)) {
-            return Err(vm.range_error(format!("Invalid currency code : {code}")));
-        }
-        let display = options.word(key!("currencyDisplay"), &["symbol", "narrowSymbol", "code"])?;
-        let sign = options.word(key!("currencySign"), &["standard", "accounting"])?;
-        if style != Some("currency") {
-            let is_percent = style == Some("percent");
-            return Ok(Style {
-                is_percent,
-                fraction_digits: (0, if is_percent { 0 } else { 3 }),
-                ..Style::default()
-            });
-        }
-        let code = code.ok_or_else(|| vm.type_error("Currency code is required with currency style."))?;
-        let currency = match (display, SYMBOLS.iter().find(|row| row.0 == code)) {
-            (Some("narrowSymbol"), None) => {
-                return Err(unsupported(vm, format!("narrowSymbol for currency {code}")));
-            }
-            (Some("narrowSymbol"), Some(&(.., narrow))) => narrow,
-            (Some("code"), _) | (_, None) => &code,
-            (_, Some(&(_, symbol, _))) => symbol,
-        };
-        let decimals = DECIMALS.iter().find(|row| row.1.contains(&code)).map_or(2, |row| row.0);
-        Ok(Style {
-            is_percent: false,
-            currency: currency.into(),
-            is_accounting: sign == Some("accounting"),
-            fraction_digits: (decimals, decimals),
-        })
-    }
+fn bound_format(vm: &Vm, call: Call) -> Completion<Value> {
+    with_bound(call, |format: &NumberFormat| Ok(format.write_value(vm, call.arg(0))?.text.into()))
 }
 
-impl Precision {
-    /// <https://tc39.es/ecma402/#sec-setnfdigitoptions>
-    fn read(
-        options: &Options,
-        (usual_min, usual_max): (i32, i32),
-        is_compact: bool,
-    ) -> Completion<Precision> {
-        let min = options.number(key!("minimumFractionDigits"), 0..=100)?;
-        let max = options.number(key!("maximumFractionDigits"), 0..=100)?;
-        let fewest = options.number(key!("minimumSignificantDigits"), 1..=21)?;
-        let most = options.number(key!("maximumSignificantDigits"), fewest.unwrap_or(1)..=21)?;
-        Ok(if fewest.or(most).is_some() {
-            Precision::Significant { min: fewest.unwrap_or(1), max: most.unwrap_or(21) }
-        } else if max.is_some() && min > max {
-            return Err(options.out_of_range(key!("maximumFractionDigits")));
-        } else if is_compact && min.or(max).is_none() {
-            Precision::Compact
-        } else {
-            let min = min.unwrap_or(usual_min.min(max.unwrap_or(usual_min)));
-            Precision::Fraction { min, max: max.unwrap_or(usual_max.max(min)) }
-        })
+impl Service for NumberFormat {
+    const TAG: &str = "Intl.NumberFormat";
+    const NEEDS_NEW: bool = false;
+
+    fn prototype() -> &'static Intrinsic {
+        &PROTOTYPE
     }
 
-    /// The last place that is always shown, and the last that may be.
-    fn places(self, magnitude: i32) -> (i32, i32) {
-        match self {
-            Precision::Fraction { min, max } => (-min, -max),
-            Precision::Significant { min, max } => (magnitude + 1 - min, magnitude + 1 - max),
-            Precision::Compact => (0, (magnitude - 1).min(0)),
-        }
-    }
-}
-
-impl Format {
-    fn read(vm: &Vm, call: Call) -> Completion<Format> {
-        require_us_english(vm, call.arg(0))?;
-        let options = Options::new(vm, call.arg(1))?;
+    fn read(vm: &Vm, locales: &Value, options: &Value) -> Completion<NumberFormat> {
+        let (locale, options) = (require_us_english(vm, locales)?, Options::new(vm, options)?);
         options.locale_matcher()?;
         options.word(key!("numberingSystem"), &["latn"])?;
-        let style = Style::read(&options)?;
+        let style = options.word_or_first(key!("style"), &["decimal", "percent", "currency"])?;
+        let currency = Currency::read(&options, style == "currency")?;
         let notation =
-            options.word(key!("notation"), &["standard", "scientific", "engineering", "compact"])?;
-        let (notation, is_compact) = (notation.unwrap_or("standard"), notation == Some("compact"));
-        let integer_digits = options.number(key!("minimumIntegerDigits"), 1..=21)?.unwrap_or(1);
-        let is_usual = notation == "standard" || style.currency.is_empty();
-        let precision =
-            Precision::read(&options, if is_usual { style.fraction_digits } else { (0, 3) }, is_compact)?;
-        options.word(key!("roundingIncrement"), &["1"])?;
-        let rounding_mode = options.word(key!("roundingMode"), ROUNDING_MODES)?.unwrap_or("halfExpand");
-        options.word(key!("roundingPriority"), &["auto"])?;
-        let zeros = options.word(key!("trailingZeroDisplay"), &["auto", "stripIfInteger"])?;
-        let compact_names = match options.word(key!("compactDisplay"), &["short", "long"])? {
-            Some("long") if style.currency.is_empty() => {
-                ["", " thousand", " million", " billion", " trillion"]
-            }
-            _ => ["", "K", "M", "B", "T"],
+            options.word_or_first(key!("notation"), &["standard", "scientific", "engineering", "compact"])?;
+        let usual_fraction = match &currency {
+            Some(currency) if notation == "standard" => (currency.decimals(), currency.decimals()),
+            _ if style == "percent" => (0, 0),
+            _ => Digits::USUAL,
         };
+        let digits = Digits::read(&options, usual_fraction, notation == "compact")?;
+        let compact_display = options.word_or_first(key!("compactDisplay"), &["short", "long"])?;
+        let usual_grouping = if notation == "compact" { "min2" } else { "auto" };
         let grouping = match options.value(key!("useGrouping"))? {
-            None => "auto",
-            Some(value) if !value.to_boolean() => "never",
-            Some(value) if value.as_boolean().is_some() => "always",
-            Some(value) => {
-                options.choose(key!("useGrouping"), &value, &["min2", "auto", "always", "true", "false"])?
-            }
+            None => Some(usual_grouping),
+            Some(value) if !value.to_boolean() => None,
+            Some(value) if value.as_boolean().is_some() => Some("always"),
+            Some(value) => match options.choose(
+                key!("useGrouping"),
+                &value,
+                &["min2", "auto", "always", "true", "false"],
+            )? {
+                "true" | "false" => Some(usual_grouping),
+                word => Some(word),
+            },
         };
-        let groups_from = match grouping {
-            "never" => i32::MAX,
-            "always" => 3,
-            _ => 3 + i32::from(is_compact || grouping == "min2"),
-        };
-        let sign =
-            options.word(key!("signDisplay"), &["auto", "never", "always", "exceptZero", "negative"])?;
-        Ok(Format {
+        let sign_display = options
+            .word_or_first(key!("signDisplay"), &["auto", "never", "always", "exceptZero", "negative"])?;
+        Ok(NumberFormat {
+            locale,
             style,
+            currency,
             notation,
-            integer_digits,
-            precision,
-            rounding_mode,
-            strips_zero_fraction: zeros == Some("stripIfInteger"),
-            compact_names,
-            groups_from,
-            sign_display: sign.unwrap_or("auto"),
+            digits,
+            compact_display,
+            grouping,
+            sign_display,
         })
+    }
+
+    fn resolve(&self, _: &Vm, resolved: &Record) {
+        resolved
+            .add(key!("locale"), self.locale)
+            .add(key!("numberingSystem"), "latn")
+            .add(key!("style"), self.style);
+        if let Some(currency) = &self.currency {
+            currency.resolve(resolved);
+        }
+        self.digits.resolve_counts(resolved);
+        resolved
+            .add(key!("useGrouping"), self.grouping.map_or(Value::FALSE, Value::from))
+            .add(key!("notation"), self.notation)
+            .add_some(key!("compactDisplay"), (self.notation == "compact").then_some(self.compact_display))
+            .add(key!("signDisplay"), self.sign_display);
+        self.digits.resolve_rounding(resolved);
+    }
+}
+
+impl NumberFormat {
+    /// A string keeps all its digits. <https://tc39.es/ecma402/#sec-tointlmathematicalvalue>
+    fn write_value(&self, vm: &Vm, value: &Value) -> Completion<Parts> {
+        let value = vm.to_primitive(value, Hint::Number)?;
+        if let Some(integer) = value.as_big_int() {
+            return self.write_big_int(vm, integer);
+        }
+        let number = vm.to_number(&value)?;
+        let Some(string) = value.as_string().filter(|_| number.is_finite() && number != 0.0) else {
+            return Ok(self.write_number(number));
+        };
+        if let Some(integer) = number::big_int_from_string(string.units()) {
+            return self.write_big_int(vm, &integer);
+        }
+        let text = string.slice(string.units().trimmed()).to_string();
+        Ok(self.write(Decimal::from_literal(number < 0.0, text.trim_start_matches(['+', '-']))))
+    }
+
+    pub fn write_number(&self, number: f64) -> Parts {
+        if number.is_nan() {
+            self.decorate(Parts::of("nan", "NaN"), false, true)
+        } else if number.is_infinite() {
+            self.decorate(Parts::of("infinity", "∞"), number < 0.0, false)
+        } else {
+            self.write(Decimal::from_number(number))
+        }
+    }
+
+    fn write_big_int(&self, vm: &Vm, value: &BigInt) -> Completion<Parts> {
+        vm.check_string_length(value.bits() / 2)?;
+        Ok(self.write(Decimal::from_literal(value.sign() == Sign::Minus, &value.magnitude().to_string())))
     }
 
     /// The power of ten that the notation takes out of a number of this magnitude.
@@ -240,56 +164,63 @@ impl Format {
         }
     }
 
-    fn write(&self, number: Decimal) -> String {
-        let number = number.shifted(if self.style.is_percent { 2 } else { 0 });
-        let scaled = |exponent: i32| {
-            let (_, place) = self.precision.places(number.magnitude() - exponent);
-            number.clone().shifted(-exponent).rounded(place, self.rounding_mode)
-        };
+    fn write(&self, number: Decimal) -> Parts {
+        let number = number.shifted(if self.style == "percent" { 2 } else { 0 });
+        let scaled = |exponent: i32| self.digits.round(number.clone().shifted(-exponent));
         // Rounding can carry into the next exponent: 999,999 is 1M, not 1000K.
         let exponent = self.exponent(number.magnitude());
         let exponent = self.exponent(scaled(exponent).magnitude() + exponent);
         let number = scaled(exponent);
 
-        let is_stripped = self.strips_zero_fraction && number.last_place() >= 0;
-        let padded_to = if is_stripped { 0 } else { self.precision.places(number.magnitude()).0.min(0) };
-        let first = number.magnitude().max(self.integer_digits - 1);
-        let mut text = String::new();
-        for place in (number.last_place().min(padded_to)..=first).rev() {
-            text.extend((place == -1).then_some('.'));
-            text.push(char::from(b'0' + number.digit(place)));
-            text.extend((place > 0 && place % 3 == 0 && first >= self.groups_from).then_some(','));
+        let places = self.digits.places(&number);
+        let has_commas = self.grouping.is_some_and(|grouping| grouping != "min2" || *places.end() > 3);
+        let mut parts = Parts::default();
+        for place in places.rev() {
+            if place == -1 {
+                parts.push("decimal", ".");
+            }
+            let digit = char::from(b'0' + number.digit(place));
+            parts.push(if place < 0 { "fraction" } else { "integer" }, digit.encode_utf8(&mut [0]));
+            if has_commas && place > 0 && place % 3 == 0 {
+                parts.push("group", ",");
+            }
         }
         match self.notation {
             "standard" => {}
-            "compact" => text += self.compact_names[exponent as usize / 3],
-            _ => text += &format!("E{exponent}"),
+            "compact" if self.compact_display == "long" && self.currency.is_none() => {
+                let name = ["", "thousand", "million", "billion", "trillion"][exponent as usize / 3];
+                parts = parts.join(" ", Parts::of("compact", name));
+            }
+            "compact" => parts.push("compact", ["", "K", "M", "B", "T"][exponent as usize / 3]),
+            _ => {
+                parts.push("exponentSeparator", "E");
+                parts.push("exponentMinusSign", if exponent < 0 { "-" } else { "" });
+                parts.push("exponentInteger", &exponent.abs().to_string());
+            }
         }
-        self.decorate(&text, number.is_negative, number.is_zero())
+        self.decorate(parts, number.is_negative, number.is_zero())
     }
 
     /// Adds the sign, and the currency or percent sign.
-    fn decorate(&self, digits: &str, is_negative: bool, is_zero: bool) -> String {
-        let Style { is_percent, currency, is_accounting, .. } = &self.style;
-        let is_abbreviated = self.notation == "compact" && digits.ends_with(['K', 'M', 'B', 'T']);
-        let (before, after) = match self.sign_display {
-            "never" => ("", ""),
-            "exceptZero" | "negative" if is_zero => ("", ""),
-            _ if is_negative && *is_accounting && !is_abbreviated => ("(", ")"),
-            _ if is_negative => ("-", ""),
-            "always" | "exceptZero" => ("+", ""),
-            _ => ("", ""),
+    fn decorate(&self, digits: Parts, is_negative: bool, is_zero: bool) -> Parts {
+        let (symbol, is_accounting) =
+            self.currency.as_ref().map_or(("", false), |currency| (&currency.symbol, currency.is_accounting));
+        let is_abbreviated = self.notation == "compact" && digits.text.ends_with(['K', 'M', 'B', 'T']);
+        let (kind, before, after) = match self.sign_display {
+            "never" => (LITERAL, "", ""),
+            "exceptZero" | "negative" if is_zero => (LITERAL, "", ""),
+            _ if is_negative && is_accounting && !is_abbreviated => (LITERAL, "(", ")"),
+            _ if is_negative => ("minusSign", "-", ""),
+            "always" | "exceptZero" => ("plusSign", "+", ""),
+            _ => (LITERAL, "", ""),
         };
-        let is_apart = currency.ends_with(|last: char| last.is_ascii_uppercase() || last == '.')
-            && digits.starts_with(|first: char| first.is_ascii_digit());
-        [
-            before,
-            currency,
-            if is_apart { "\u{a0}" } else { "" },
-            digits,
-            if *is_percent { "%" } else { "" },
-            after,
-        ]
-        .concat()
+        let is_apart = symbol.ends_with(|last: char| last.is_ascii_uppercase() || last == '.')
+            && digits.text.starts_with(|first: char| first.is_ascii_digit());
+        let mut parts = Parts::of(kind, before);
+        parts.push("currency", symbol);
+        let mut parts = parts.join(if is_apart { "\u{a0}" } else { "" }, digits);
+        parts.push("percentSign", if self.style == "percent" { "%" } else { "" });
+        parts.push(LITERAL, after);
+        parts
     }
 }

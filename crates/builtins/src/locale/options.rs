@@ -36,6 +36,11 @@ impl<'a> Options<'a> {
         self.value(name)?.map(|value| self.choose(name, &value, honoured)).transpose()
     }
 
+    /// As [`Self::word`], where the first word is the default.
+    pub fn word_or_first(&self, name: &Key, honoured: &[&'static str]) -> Completion<&'static str> {
+        Ok(self.word(name, honoured)?.unwrap_or(honoured[0]))
+    }
+
     pub fn choose(&self, name: &Key, value: &Value, honoured: &[&'static str]) -> Completion<&'static str> {
         let given = self.vm.to_string(value)?;
         let word = honoured.iter().copied().find(|&word| given == *word);

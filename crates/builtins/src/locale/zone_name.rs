@@ -1,11 +1,29 @@
-//! The option `timeZoneName`, in US English.
+//! What a time zone is called: its identifier, and the option `timeZoneName` in US English.
 
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use crate::time::zone;
 
 /// From 1970 to 9999. At other times only UTC has a name.
 const NAMED_TIMES: std::ops::Range<i64> = 0..253_402_300_800_000;
+
+/// A zone that `TZ` gives by its rules for summer time has none.
+pub(super) fn identifier(zone: &TimeZone) -> Option<String> {
+    match zone.iana_name() {
+        Some(name) => {
+            let short = name.strip_prefix("Etc/").unwrap_or(name);
+            let is_utc = matches!(
+                short,
+                "UTC" | "UCT" | "Universal" | "Zulu" | "GMT" | "GMT0" | "GMT+0" | "GMT-0" | "Greenwich"
+            );
+            Some(if is_utc { "UTC" } else { name }.into())
+        }
+        None if zone.is_unknown() => Some("UTC".into()),
+        None if zone.following(Timestamp::UNIX_EPOCH).next().is_some() => None,
+        None => Some(from_offset(zone.to_offset(Timestamp::UNIX_EPOCH).seconds(), true).replace("GMT", "")),
+    }
+}
 
 /// An error names what cannot be honoured.
 pub(super) fn write(zone: &TimeZone, time: i64, style: &str) -> Result<String, String> {

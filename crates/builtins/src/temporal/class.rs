@@ -32,7 +32,7 @@ pub(super) trait Class: Clone + 'static {
 
     fn format(&self, options: &Options) -> Completion<String>;
 
-    /// `toLocaleString`. The default is the spec's form for hosts without `Intl`.
+    /// `toLocaleString`. The default is the ISO form.
     fn localize(&self, vm: &Vm, call: Call) -> Completion<Value> {
         to_string::<Self>(vm, call, &Value::UNDEFINED)
     }

@@ -61,7 +61,7 @@ pub(super) fn join(fields: Fields<f64>) -> f64 {
 }
 
 /// <https://tc39.es/ecma262/#sec-timeclip>
-pub(super) fn clip(time: f64) -> f64 {
+pub(crate) fn clip(time: f64) -> f64 {
     if time.abs() <= MAX_TIME { time as i64 as f64 } else { f64::NAN }
 }
 

@@ -114,7 +114,7 @@ impl Date {
     }
 }
 
-fn now(vm: &Vm) -> f64 {
+pub(crate) fn now(vm: &Vm) -> f64 {
     clip(vm.host().now())
 }
 
