@@ -94,6 +94,11 @@ impl Regex {
         self.flags
     }
 
+    /// Roughly the memory that it holds, in bytes.
+    pub fn size(&self) -> usize {
+        size_of::<Regex>() + self.program.size()
+    }
+
     /// The number of captures, counting the whole match as capture 0.
     pub fn capture_count(&self) -> usize {
         self.capture_count

@@ -22,6 +22,18 @@ pub(crate) struct Program {
 }
 
 impl Program {
+    /// Roughly the memory that it holds, in bytes.
+    pub fn size(&self) -> usize {
+        let Program { ops, literals, sets, runs, guards, switches, .. } = self;
+        let sets = sets.iter().map(|set| size_of::<Set>() + size_of_val(set.chars.ranges()));
+        sets.sum::<usize>()
+            + size_of_val(&ops[..])
+            + size_of_val(&literals[..])
+            + size_of_val(&runs[..])
+            + size_of_val(&guards[..])
+            + size_of_val(&switches[..])
+    }
+
     /// The run whose instruction comes just before `pc`, and its set.
     #[inline(always)]
     pub fn run_before(&self, pc: u32) -> (&Run, &Set) {

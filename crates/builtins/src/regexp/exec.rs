@@ -8,20 +8,19 @@ use pancake_eval::{
     Assumptions, Attributes, Call, Completion, Field, Handle, JsString, Key, Layout, Object, Units, Value,
     Vm, WellKnown, key, trace_fields,
 };
-use pancake_regexp::{Flags, Input, Matcher, Regex, Stop};
-use rustc_hash::FxHashMap;
+use pancake_regexp::{Input, Matcher, Regex, Stop};
 
+use super::compiled::{Cache, Compiled};
 use super::{PROTOTYPE, REGEXP, RegExp, prototype};
 
 /// Where each group matched. The first is the whole match.
 pub(super) type Captures = [Option<Range<usize>>];
-type Source = (Vec<u16>, Flags);
 
 /// What a realm keeps for its regular expressions.
 #[derive(Default)]
 pub(super) struct State {
     matcher: Cell<Option<Box<Matcher>>>,
-    pub compiled: RefCell<FxHashMap<Source, Rc<Regex>>>,
+    pub cache: Cache,
     /// The last match, which is also what `RegExp.$1` and the like report.
     pub subject: Field<Option<JsString>>,
     pub captures: RefCell<Vec<Option<Range<usize>>>>,
@@ -42,7 +41,7 @@ impl State {
 
     /// The compiled form of an object, if nothing that the spec would read from it has been changed,
     /// so that reading can be skipped.
-    pub fn plain(&self, vm: &Vm, object: &Object) -> Option<Rc<Regex>> {
+    pub fn plain(&self, vm: &Vm, object: &Object) -> Option<Rc<Compiled>> {
         let examine = |assume: &Assumptions| {
             let (prototype, class) = (vm.intrinsic(&PROTOTYPE), vm.intrinsic(&REGEXP));
             assume.has_method(&prototype, key!("exec"), exec)
@@ -114,7 +113,7 @@ impl State {
         object: &Object,
         regexp: &RegExp,
         subject: &JsString,
-    ) -> Completion<Option<Rc<Regex>>> {
+    ) -> Completion<Option<Rc<Compiled>>> {
         let last_index = self.last_index(vm, object)?;
         let regex = regexp.regex();
         let (sticky, is_stateful) =

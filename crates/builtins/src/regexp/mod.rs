@@ -1,5 +1,6 @@
 //! <https://tc39.es/ecma262/#sec-regexp-regular-expression-objects>: making them.
 
+mod compiled;
 mod escape;
 mod exec;
 mod legacy;
@@ -12,10 +13,11 @@ use std::rc::Rc;
 
 use pancake_eval::{
     Attributes, Call, Completion, Field, Intrinsic, JsString, Member, Object, Payload, Value, Vm, WellKnown,
-    charge, key, trace_fields,
+    key, trace_fields,
 };
-use pancake_regexp::{Flags, Regex};
+use pancake_regexp::Flags;
 
+use compiled::Compiled;
 use exec::State;
 pub use prototype::PROTOTYPE;
 
@@ -32,7 +34,7 @@ pub static REGEXP: Intrinsic = Intrinsic::constructor("RegExp", 2, construct, &P
 pub struct RegExp {
     pattern: Field<JsString>,
     /// `compile` can replace it.
-    regex: RefCell<Rc<Regex>>,
+    regex: RefCell<Rc<Compiled>>,
 }
 
 trace_fields!(RegExp { pattern });
@@ -49,7 +51,7 @@ impl RegExp {
         self.pattern.get()
     }
 
-    fn regex(&self) -> Rc<Regex> {
+    fn regex(&self) -> Rc<Compiled> {
         self.regex.borrow().clone()
     }
 
@@ -62,7 +64,7 @@ impl RegExp {
             vm.syntax_error(format!("Invalid flags supplied to RegExp constructor '{flags}'"))
         })?;
         Ok(RegExp {
-            regex: RefCell::new(compiled(vm, pattern.units().to_utf16(), flags)?),
+            regex: RefCell::new(State::of(vm).cache.compile(vm, pattern.units().to_utf16(), flags)?),
             pattern: Field::new(&pattern),
         })
     }
@@ -82,25 +84,6 @@ impl RegExp {
             &[&0.into()],
         )
     }
-}
-
-/// Programs build the same expressions again and again, so recent ones are kept.
-fn compiled(vm: &Vm, pattern: Vec<u16>, flags: Flags) -> Completion<Rc<Regex>> {
-    const MOST_KEPT: usize = 256;
-    const STACK_FOR_COMPILING: usize = 384 << 10;
-    let (state, key) = (State::of(vm), (pattern, flags));
-    if let Some(known) = state.compiled.borrow().get(&key) {
-        return Ok(known.clone());
-    }
-    vm.require_stack(STACK_FOR_COMPILING)?;
-    let regex = Rc::new(Regex::new(&key.0, flags).map_err(|error| vm.syntax_error(error))?);
-    charge(500 + key.0.len() * 50);
-    let mut compiled = state.compiled.borrow_mut();
-    if compiled.len() == MOST_KEPT {
-        compiled.clear();
-    }
-    compiled.insert(key, regex.clone());
-    Ok(regex)
 }
 
 /// <https://tc39.es/ecma262/#sec-regexpcreate>

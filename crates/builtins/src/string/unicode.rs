@@ -29,10 +29,6 @@ pub(crate) fn map_text(vm: &Vm, string: &JsString, change: impl Fn(&str) -> Stri
     changed.finish(vm).map(Value::from)
 }
 
-fn ascii(string: &JsString) -> Option<&[u8]> {
-    if let Units::Latin1(bytes) = string.units() { bytes.is_ascii().then_some(bytes) } else { None }
-}
-
 #[inline]
 fn change_case(
     vm: &Vm,
@@ -76,5 +72,15 @@ fn normalize(vm: &Vm, call: Call) -> Completion<Value> {
         "NFKD" => |text| DecomposingNormalizerBorrowed::new_nfkd().normalize(text).into(),
         _ => return Err(vm.range_error("The normalization form should be one of NFC, NFD, NFKC, NFKD.")),
     };
-    if ascii(&string).is_some() { Ok(string.into()) } else { map_text(vm, &string, change) }
+    if matches!(string.units(), Units::Latin1(bytes) if bytes.is_ascii()) {
+        return Ok(string.into());
+    }
+    // In these forms one character can become eighteen, so long text is measured first.
+    if form.starts_with("NFK") && string.len() > 1 << 18 {
+        let characters = char::decode_utf16(string.units().iter()).flatten();
+        let mut decomposed = DecomposingNormalizerBorrowed::new_nfkd().normalize_iter(characters);
+        decomposed
+            .try_fold(0, |bytes, character| vm.check_size(bytes).map(|()| bytes + character.len_utf8()))?;
+    }
+    map_text(vm, &string, change)
 }
