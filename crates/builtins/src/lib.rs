@@ -2,7 +2,7 @@
 
 #![forbid(unsafe_code)]
 
-pub mod array;
+mod array;
 pub mod binary;
 pub mod collections;
 pub mod control;
@@ -11,7 +11,7 @@ pub mod json;
 mod locale;
 pub mod numeric;
 pub mod regexp;
-pub mod string;
+mod string;
 #[cfg(feature = "temporal")]
 mod temporal;
 pub mod time;
@@ -19,7 +19,7 @@ pub mod time;
 use pancake_eval::{Call, Completion, Core, Intrinsic, Library, Member, Object, Value, Vm, WellKnown};
 
 use crate::control::{generator, promise};
-use crate::fundamental::{boolean, error, function, global, object, symbol};
+use crate::fundamental::{boolean, error, eval, function, object, symbol};
 
 pub static LIBRARY: Library = Library {
     promise_then: control::promise::then,
@@ -52,7 +52,7 @@ fn core(which: Core) -> &'static Intrinsic {
         Core::FunctionPrototype => &function::PROTOTYPE,
         Core::HasInstance => &function::HAS_INSTANCE,
         Core::ThrowTypeError => &function::THROW_TYPE_ERROR,
-        Core::Eval => &global::EVAL,
+        Core::Eval => &eval::EVAL,
         Core::ArrayPrototype => &array::PROTOTYPE,
         Core::ArrayValues => &array::VALUES,
         Core::ArrayIteratorPrototype => &array::iterator::PROTOTYPE,
@@ -90,4 +90,10 @@ fn return_this(_: &Vm, call: Call) -> Completion<Value> {
 /// Whether reading the constructor's `Symbol.species` is known to give the constructor itself.
 fn has_default_species(constructor: &Object) -> bool {
     constructor.has_native_getter(WellKnown::Species.key(), return_this)
+}
+
+/// The result of `indexOf` and its kin.
+#[inline]
+fn index_or_minus_one(index: Option<impl Into<Value>>) -> Value {
+    index.map_or(Value::from(-1), Into::into)
 }

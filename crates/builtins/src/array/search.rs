@@ -3,10 +3,7 @@
 use pancake_eval::{Call, Completion, Value, Vm};
 
 use super::elements::{Elements, Flavor, absolute_index};
-
-fn index_or_minus_one(index: Option<u64>) -> Value {
-    index.map_or(Value::from(-1), Value::from)
-}
+use crate::index_or_minus_one;
 
 pub(crate) fn at<F: Flavor>(vm: &Vm, call: Call) -> Completion<Value> {
     let this = F::elements(vm, call)?;
@@ -41,14 +38,14 @@ pub(crate) fn index_of<F: Flavor>(vm: &Vm, call: Call) -> Completion<Value> {
     let (this, wanted) = (F::elements(vm, call)?, call.arg(0));
     let mut rest = search_start(vm, call, &this)?..this.length;
     if let Some(array) = this.dense() {
-        return Ok(index_or_minus_one(array.index_of(wanted, rest.start as u32).map(u64::from)));
+        return Ok(index_or_minus_one(array.index_of(wanted, rest.start as u32)));
     }
     while let Some((index, value)) = this.next_present(vm, &mut rest)? {
         if value.strict_equals(wanted) {
             return Ok(index.into());
         }
     }
-    Ok(index_or_minus_one(None))
+    Ok((-1).into())
 }
 
 pub(crate) fn last_index_of<F: Flavor>(vm: &Vm, call: Call) -> Completion<Value> {
@@ -64,7 +61,7 @@ pub(crate) fn last_index_of<F: Flavor>(vm: &Vm, call: Call) -> Completion<Value>
             return Ok(index.into());
         }
     }
-    Ok(index_or_minus_one(None))
+    Ok((-1).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-findviapredicate>

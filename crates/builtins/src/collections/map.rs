@@ -1,10 +1,10 @@
 //! <https://tc39.es/ecma262/#sec-map-objects>
 
-use pancake_eval::{Call, Completion, Field, Intrinsic, Member, Value, Vm, key};
+use pancake_eval::{Call, Completion, Field, Intrinsic, Member, Value, Vm};
 
 use super::table::{self, Stored, canonical, this_table};
-use super::{Map, adder, iterator};
-use crate::fundamental::object::{fill_groups, for_each_entry};
+use super::{Map, fill_map, iterator};
+use crate::fundamental::object::fill_groups;
 
 pub(super) static MAP: Intrinsic = Intrinsic::constructor("Map", 0, construct, &PROTOTYPE)
     .with_members(&[Member::method("groupBy", 2, group_by), crate::SPECIES]);
@@ -57,13 +57,7 @@ impl Stored for Field {
 }
 
 fn construct(vm: &Vm, call: Call) -> Completion<Value> {
-    let map = table::construct_empty::<Field>(vm, call)?;
-    if let Some(set) = adder(vm, &map, key!("set"), call.arg(0))? {
-        for_each_entry(vm, call.arg(0), |key, value| {
-            vm.call_with(&set, map.as_value(), [key, value]).map(drop)
-        })?;
-    }
-    Ok(map.into())
+    fill_map(vm, table::construct_empty::<Field>(vm, call)?, call.arg(0))
 }
 
 fn group_by(vm: &Vm, call: Call) -> Completion<Value> {

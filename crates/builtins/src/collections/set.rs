@@ -1,9 +1,9 @@
 //! <https://tc39.es/ecma262/#sec-set-objects>
 
-use pancake_eval::{Call, Completion, Intrinsic, Member, Value, Vm, key};
+use pancake_eval::{Call, Completion, Intrinsic, Member, Value, Vm};
 
 use super::table::{self, Stored};
-use super::{adder, iterator, set_algebra};
+use super::{fill_set, iterator, set_algebra};
 
 pub(super) static SET: Intrinsic =
     Intrinsic::constructor("Set", 0, construct, &PROTOTYPE).with_members(&[crate::SPECIES]);
@@ -51,9 +51,5 @@ impl Stored for () {
 }
 
 fn construct(vm: &Vm, call: Call) -> Completion<Value> {
-    let set = table::construct_empty::<()>(vm, call)?;
-    if let Some(add) = adder(vm, &set, key!("add"), call.arg(0))? {
-        vm.iterate(call.arg(0), |value| vm.call_with(&add, set.as_value(), [&value]).map(drop))?;
-    }
-    Ok(set.into())
+    fill_set(vm, table::construct_empty::<()>(vm, call)?, call.arg(0))
 }

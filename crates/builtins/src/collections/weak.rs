@@ -1,11 +1,10 @@
 //! `WeakMap`, `WeakSet` and `WeakRef`. The collector does the forgetting.
 
 use pancake_eval::{
-    Call, Completion, Intrinsic, Member, Object, Payload, Value, Vm, WeakField, WeakTable, key, trace_fields,
+    Call, Completion, Intrinsic, Member, Object, Payload, Value, Vm, WeakField, WeakTable, trace_fields,
 };
 
-use super::adder;
-use crate::fundamental::object::for_each_entry;
+use super::{fill_map, fill_set};
 
 pub(super) static WEAK_MAP: Intrinsic = Intrinsic::constructor("WeakMap", 0, construct_map, &MAP_PROTOTYPE);
 
@@ -93,12 +92,7 @@ fn map_key<'a>(vm: &Vm, call: Call<'a>) -> Completion<&'a Value> {
 fn construct_map(vm: &Vm, call: Call) -> Completion<Value> {
     let prototype = vm.prototype_from_constructor(vm.require_new(call)?, &MAP_PROTOTYPE)?;
     let map = Object::with_payload(Some(&prototype), WeakMap(WeakTable::default()));
-    if let Some(set) = adder(vm, &map, key!("set"), call.arg(0))? {
-        for_each_entry(vm, call.arg(0), |key, value| {
-            vm.call_with(&set, map.as_value(), [key, value]).map(drop)
-        })?;
-    }
-    Ok(map.into())
+    fill_map(vm, map, call.arg(0))
 }
 
 fn set(vm: &Vm, call: Call) -> Completion<Value> {
@@ -123,10 +117,7 @@ fn this_set<'a>(vm: &Vm, call: Call<'a>) -> Completion<&'a WeakTable> {
 fn construct_set(vm: &Vm, call: Call) -> Completion<Value> {
     let prototype = vm.prototype_from_constructor(vm.require_new(call)?, &SET_PROTOTYPE)?;
     let set = Object::with_payload(Some(&prototype), WeakSet(WeakTable::default()));
-    if let Some(add) = adder(vm, &set, key!("add"), call.arg(0))? {
-        vm.iterate(call.arg(0), |value| vm.call_with(&add, set.as_value(), [&value]).map(drop))?;
-    }
-    Ok(set.into())
+    fill_set(vm, set, call.arg(0))
 }
 
 fn add(vm: &Vm, call: Call) -> Completion<Value> {

@@ -36,8 +36,8 @@ struct Gathering {
 trace_fields!(Gathering { resolve, reject, outcomes });
 
 impl Gathering {
-    /// Gives the index for one more outcome.
-    fn make_room(&self, vm: &Vm) -> Completion<usize> {
+    /// Gives its index.
+    fn add_outcome(&self, vm: &Vm) -> Completion<usize> {
         let index = self.outcomes.borrow().len();
         vm.check_list_length(index)?;
         self.outcomes.borrow_mut().push(Field::default());
@@ -98,7 +98,7 @@ fn gather(vm: &Vm, class: &Value, inputs: &Value, gathering: &Handle<Gathering>)
     vm.iterate(inputs, |input| {
         let is_plain = is_usual && vm.is_plain_promise(&input);
         let promise = if is_plain { input } else { vm.call_with(&to_promise, class, [&input])? };
-        let index = gathering.make_room(vm)?;
+        let index = gathering.add_outcome(vm)?;
         match promise.as_object().filter(|_| is_plain || (is_own_class && vm.is_plain_promise(&promise))) {
             // No program sees these handlers, so all inputs can share them.
             Some(promise) => vm.perform_numbered_then(promise, &shared, index as u32),

@@ -1,11 +1,11 @@
 //! <https://tc39.es/ecma262/#sec-control-abstraction-objects>
 
-pub mod async_from_sync;
+pub(crate) mod async_from_sync;
 mod combinators;
 mod disposable_stack;
 pub mod generator;
 pub mod iterator;
-pub mod promise;
+pub(crate) mod promise;
 pub(crate) mod task;
 
 use pancake_eval::Member;

@@ -83,7 +83,7 @@ fn bind(vm: &Vm, call: Call) -> Completion<Value> {
     }
     let length = if length > 0.0 { length } else { 0.0 };
     let name = vm.get(target, key!("name"))?.as_string().cloned().unwrap_or_else(JsString::empty);
-    let name = vm.to_string(&key!("bound ").to_value())?.concat(vm, &name)?;
+    let name = JsString::from("bound ").concat(vm, &name)?;
     Ok(vm.new_bound_function(target, prototype.as_ref(), (call.arg(0), arguments), (&name, length)).into())
 }
 

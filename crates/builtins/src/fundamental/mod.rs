@@ -1,16 +1,16 @@
 //! Objects, functions, symbols, errors and reflection.
 
-pub mod boolean;
+pub(crate) mod boolean;
 mod call_site;
-pub mod descriptor;
+mod descriptor;
 pub mod error;
-pub mod function;
-pub mod global;
-pub mod object;
+pub(crate) mod eval;
+pub(crate) mod function;
+pub(crate) mod object;
 pub(crate) mod object_prototype;
 pub mod proxy;
 mod reflect;
-pub mod symbol;
+pub(crate) mod symbol;
 
 use pancake_eval::{Attributes, Completion, Member, Object, Property, Value, Vm};
 
@@ -22,7 +22,7 @@ pub(crate) const GLOBALS: &[Member] = &[
     Member::group(error::GLOBALS),
     Member::object("Proxy", &proxy::PROXY),
     Member::object("Reflect", &reflect::REFLECT),
-    Member::object("eval", &global::EVAL),
+    Member::object("eval", &eval::EVAL),
     Member::computed("undefined", |_| Property::data(Value::UNDEFINED, Attributes::NONE)),
 ];
 

@@ -5,27 +5,10 @@
 
 use super::options::Word;
 use super::parts::Parts;
-use crate::time::date::calendar::{split, weekday};
+use crate::time::date::calendar::{MONTHS, WEEKDAYS, split, weekday};
 
 /// What comes before AM and PM.
 pub(super) const NARROW_SPACE: &str = "\u{202f}";
-
-const WEEKDAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
-
-const MONTHS: [&str; 12] = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-];
 
 #[derive(Default)]
 pub(super) struct DateFields {

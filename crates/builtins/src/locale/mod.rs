@@ -20,7 +20,7 @@ mod relative_time;
 mod segment;
 mod service;
 mod tags;
-mod zone_name;
+pub(crate) mod zone_name;
 
 use std::fmt::Display;
 

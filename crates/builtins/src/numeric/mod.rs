@@ -1,9 +1,9 @@
 //! Numbers, BigInts and `Math`.
 
-pub mod big_int;
-pub mod format;
+pub(crate) mod big_int;
+pub(crate) mod format;
 mod math;
-pub mod number;
+pub(crate) mod number;
 pub mod parse;
 
 use pancake_eval::{Call, Completion, Member, Value, Vm};

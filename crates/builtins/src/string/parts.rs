@@ -3,6 +3,7 @@
 use pancake_eval::{Call, Completion, Intrinsic, JsString, Member, StringBuilder, Value, Vm, is_whitespace};
 
 use super::{clamped, this_string};
+use crate::array::elements::absolute_index;
 
 pub(super) const METHODS: &[Member] = &[
     Member::method("at", 1, at),
@@ -56,8 +57,7 @@ fn code_point_at(vm: &Vm, call: Call) -> Completion<Value> {
 
 fn at(vm: &Vm, call: Call) -> Completion<Value> {
     let (string, relative) = (this_string(vm, call)?, vm.to_integer(call.arg(0))?);
-    let index = if relative < 0.0 { string.len() as f64 + relative } else { relative };
-    let unit = string.units().get(index as usize).filter(|_| index >= 0.0);
+    let unit = absolute_index(relative, string.len() as u64).map(|index| string.units().at(index as usize));
     Ok(unit.map(|unit| JsString::from_unit(unit).into()).unwrap_or_default())
 }
 

@@ -4,6 +4,7 @@ use memchr::memmem;
 use pancake_eval::{Call, Completion, JsString, Member, Units, Value, Vm};
 
 use super::{clamped, this_string};
+use crate::index_or_minus_one;
 use crate::regexp::is_regexp;
 
 pub(super) const METHODS: &[Member] = &[
@@ -31,18 +32,41 @@ fn locate(text: Units, wanted: Units, backwards: bool) -> Option<usize> {
         }
         (Units::Utf16(text), _) => {
             let wanted = wanted.to_utf16();
-            let [text, wanted]: [&[u8]; 2] = [text, &wanted].map(bytemuck::cast_slice);
-            let mut window = 0..text.len();
-            loop {
-                // A match of the bytes counts only if it starts on a unit.
-                match window.start + find(&text[window.clone()], wanted)? {
-                    at if at % 2 == 0 => return Some(at / 2),
-                    at if backwards => window.end = at + wanted.len() - 1,
-                    at => window.start = at + 1,
-                }
+            let at = find(bytemuck::cast_slice(text), bytemuck::cast_slice(&wanted))?;
+            // Bytes can also match from the middle of a unit. Trying again after each such match
+            // would take quadratic time.
+            if at % 2 == 0 {
+                Some(at / 2)
+            } else if backwards {
+                let reversed: Vec<_> = wanted.into_iter().rev().collect();
+                find_units(text.iter().rev(), &reversed).map(|offset| text.len() - offset - reversed.len())
+            } else {
+                find_units(text.iter(), &wanted)
             }
         }
     }
+}
+
+/// Knuth, Morris and Pratt's search. `wanted` is not empty.
+#[cold]
+fn find_units<'a>(mut text: impl Iterator<Item = &'a u16>, wanted: &[u16]) -> Option<usize> {
+    // For each prefix of `wanted`, the length of the longest shorter one that it ends with.
+    let mut borders = vec![0u32; wanted.len()];
+    let extend = |borders: &[u32], mut matched: usize, unit: u16| {
+        while matched > 0 && wanted[matched] != unit {
+            matched = borders[matched - 1] as usize;
+        }
+        matched + usize::from(wanted[matched] == unit)
+    };
+    for index in 1..wanted.len() {
+        borders[index] = extend(&borders, borders[index - 1] as usize, wanted[index]) as u32;
+    }
+    let mut matched = 0;
+    let last = text.position(|&unit| {
+        matched = extend(&borders, matched, unit);
+        matched == wanted.len()
+    })?;
+    Some(last + 1 - wanted.len())
 }
 
 /// <https://tc39.es/ecma262/#sec-stringindexof>
@@ -51,13 +75,9 @@ pub fn find(text: &JsString, wanted: &JsString, start: usize) -> Option<usize> {
     locate(rest, wanted.units(), false).map(|offset| start + offset)
 }
 
-fn position_or_minus_one(position: Option<usize>) -> Value {
-    position.map_or((-1).into(), Value::from)
-}
-
 fn index_of(vm: &Vm, call: Call) -> Completion<Value> {
     let (text, wanted) = (this_string(vm, call)?, vm.to_string(call.arg(0))?);
-    Ok(position_or_minus_one(find(&text, &wanted, clamped(vm, call.arg(1), text.len(), 0)?)))
+    Ok(index_or_minus_one(find(&text, &wanted, clamped(vm, call.arg(1), text.len(), 0)?)))
 }
 
 fn last_index_of(vm: &Vm, call: Call) -> Completion<Value> {
@@ -66,7 +86,7 @@ fn last_index_of(vm: &Vm, call: Call) -> Completion<Value> {
         .filter(|start| !start.is_nan())
         .map_or(usize::MAX, |start| start as usize);
     let end = start.saturating_add(wanted.len()).min(text.len());
-    Ok(position_or_minus_one(locate(text.units().slice(0..end), wanted.units(), true)))
+    Ok(index_or_minus_one(locate(text.units().slice(0..end), wanted.units(), true)))
 }
 
 /// `this` and the first argument, for the methods that refuse a regular expression.

@@ -87,7 +87,11 @@ impl<'a> Replacer<'a> {
         let (units, subject) = (template.units(), self.subject.units());
         let ascii = |index| units.get(index).and_then(|unit| u8::try_from(unit).ok());
         let digit = |index| ascii(index).filter(u8::is_ascii_digit).map(|digit| usize::from(digit - b'0'));
+        // Known at the start, so that each `$<` after it does not search to the end.
+        let last_bracket =
+            groups.as_ref().and_then(|_| (0..units.len()).rfind(|&at| ascii(at) == Some(b'>')));
         let mut index = 0;
+        vm.poll()?;
         while index < units.len() {
             let two_digits = digit(index + 1).zip(digit(index + 2)).map(|(tens, ones)| (tens * 10 + ones, 3));
             let group = two_digits
@@ -112,6 +116,7 @@ impl<'a> Replacer<'a> {
                 }
                 (Some(b'$'), Some(b'<'), _)
                     if let Some(groups) = &groups
+                        && last_bracket > Some(index)
                         && let Some(end) = find(template, &">".into(), index) =>
                 {
                     push_value(&vm.get(groups, &Key::from_units(units.slice(index + 2..end)))?)?;

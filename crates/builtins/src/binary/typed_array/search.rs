@@ -6,6 +6,7 @@ use pancake_eval::{Call, Completion, TypedArray, Value, Vm};
 
 use super::{BLOCK, TypedArrays, as_typed_array, is_float, offset_of, relative_index};
 use crate::array::search;
+use crate::index_or_minus_one;
 
 fn find_word<T: bytemuck::Pod + Eq>(
     array: &TypedArray,
@@ -58,14 +59,14 @@ pub(super) fn includes(vm: &Vm, call: Call) -> Completion<Value> {
 
 pub(super) fn index_of(vm: &Vm, call: Call) -> Completion<Value> {
     match search_bits(vm, call, true) {
-        Some(index) => Ok(index.map_or(Value::from(-1), Value::from)),
+        Some(index) => Ok(index_or_minus_one(index)),
         None => search::index_of::<TypedArrays>(vm, call),
     }
 }
 
 pub(super) fn last_index_of(vm: &Vm, call: Call) -> Completion<Value> {
     match search_bits(vm, call, false) {
-        Some(index) => Ok(index.map_or(Value::from(-1), Value::from)),
+        Some(index) => Ok(index_or_minus_one(index)),
         None => search::last_index_of::<TypedArrays>(vm, call),
     }
 }

@@ -19,6 +19,24 @@ pub(super) const MINUTE: usize = 4;
 pub(super) const SECOND: usize = 5;
 pub(super) const MILLISECOND: usize = 6;
 
+pub(crate) const WEEKDAYS: [&str; 7] =
+    ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
+
+pub(crate) const MONTHS: [&str; 12] = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+];
+
 /// The fields of a date, in the order of the constructor's arguments.
 pub(crate) type Fields<T> = [T; 7];
 

@@ -1,12 +1,8 @@
 //! Valid time values as text.
 
-use super::calendar::{Clock, split, weekday};
+use super::calendar::{Clock, MONTHS, WEEKDAYS, split, weekday};
+use crate::locale::zone_name::long_name;
 use crate::time::zone;
-
-const WEEKDAYS: [&str; 7] = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
-
-pub(super) const MONTHS: [&str; 12] =
-    ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 
 /// Four digits, and room for a sign.
 fn year_width(year: i32) -> usize {
@@ -17,7 +13,12 @@ fn year_width(year: i32) -> usize {
 pub(super) fn date(time: i64) -> String {
     let local = Clock::Local.reading(time);
     let [year, month, day, ..] = split(local);
-    format!("{} {} {day:02} {year:02$}", WEEKDAYS[weekday(local)], MONTHS[month as usize], year_width(year))
+    format!(
+        "{:.3} {:.3} {day:02} {year:02$}",
+        WEEKDAYS[weekday(local)],
+        MONTHS[month as usize],
+        year_width(year)
+    )
 }
 
 /// `09:30:00 GMT+0100 (British Summer Time)`
@@ -26,7 +27,7 @@ pub(super) fn time(time: i64) -> String {
     let [.., hour, minute, second, _] = split(time + offset);
     let (sign, minutes) = (if offset < 0 { '-' } else { '+' }, offset.abs() / 60_000);
     let gmt = |separator| format!("GMT{sign}{:02}{separator}{:02}", minutes / 60, minutes % 60);
-    let name = zone::with_zone(|local| zone::long_name(local, time)).map_or_else(|| gmt(":"), str::to_owned);
+    let name = zone::with_zone(|local| long_name(local, time)).map_or_else(|| gmt(":"), str::to_owned);
     format!("{hour:02}:{minute:02}:{second:02} {} ({name})", gmt(""))
 }
 
@@ -38,7 +39,7 @@ pub(super) fn date_and_time(instant: i64) -> String {
 pub(super) fn utc(time: i64) -> String {
     let [year, month, day, hour, minute, second, _] = split(time);
     let (weekday, month, width) = (WEEKDAYS[weekday(time)], MONTHS[month as usize], year_width(year));
-    format!("{weekday}, {day:02} {month} {year:0width$} {hour:02}:{minute:02}:{second:02} GMT")
+    format!("{weekday:.3}, {day:02} {month:.3} {year:0width$} {hour:02}:{minute:02}:{second:02} GMT")
 }
 
 /// `2025-07-01T08:30:00.000Z`. Dates are serialised in bulk, so this avoids `format!`.

@@ -2,8 +2,7 @@
 
 use pancake_eval::{Units, is_whitespace};
 
-use super::calendar::{Clock, clip, join};
-use super::format::MONTHS;
+use super::calendar::{Clock, MONTHS, clip, join};
 
 /// The time value of the text, or NaN.
 pub(super) fn parse(text: Units) -> f64 {
@@ -194,8 +193,9 @@ impl Loose {
     fn word(&mut self, text: &mut Scanner) -> Option<()> {
         let word = text.take_while(is_letter);
         let is = |name: &str| word.eq_ignore_ascii_case(name.as_bytes());
-        let starts =
-            |name: &&str| word.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(name.as_bytes()));
+        let starts = |name: &&str| {
+            word.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(&name.as_bytes()[..3]))
+        };
         if (is("AM") || is("PM")) && !self.time.is_empty() {
             self.half_day = Some(if is("PM") { 12 } else { 0 });
         } else if let Some(month) = MONTHS.iter().position(starts) {
