@@ -220,6 +220,24 @@ fn the_loop_steps_on_a_virtual_clock() {
 }
 
 #[test]
+fn the_time_out_stops_built_ins_that_repeat_long_work() {
+    let runtime = Runtime::new(Options { timeout: Some(Duration::from_millis(300)), ..Options::default() });
+    let texts = "const [a, b] = ['a', 'b'].map((end) => 'x'.repeat(1e7) + end), all = Array(1e6).fill(a);";
+    for endless in [
+        "all.sort()",
+        "all.indexOf(b)",
+        "all.includes(b)",
+        "Object.assign({}, ...Array(1e5).fill(all))",
+        "[].concat(...Array(1e5).fill(Array(4e4)))",
+    ] {
+        assert!(
+            matches!(runtime.eval(&format!("{{ {texts} {endless} }}")), Err(Error::Timeout(_))),
+            "{endless}"
+        );
+    }
+}
+
+#[test]
 fn a_runtime_goes_on_after_a_limit() {
     let runtime = Runtime::new(Options { timeout: Some(Duration::from_millis(500)), ..Options::default() });
     let flood = "(function again() { queueMicrotask(again) })()";

@@ -89,6 +89,11 @@ mod terminal {
             &["stuck"],
         );
         press(&mut terminal, "\x03", &["Interrupted", EDITING]);
+        for change in ["on", "off"] {
+            let line = format!("process.{change}('SIGINT', Object); console.log('go' + 'ing'); for (;;);\r");
+            press(&mut terminal, &line, &["going"]);
+            press(&mut terminal, "\x03", &["Interrupted", EDITING]);
+        }
         press(&mut terminal, "kept * 333\r", &["6660", EDITING]);
     }
 

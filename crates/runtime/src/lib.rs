@@ -24,7 +24,7 @@ mod system_error;
 mod tls;
 
 #[cfg(unix)]
-pub use api::process::signals::interrupt_on_ctrl_c;
+pub use api::process::signals::on_ctrl_c;
 pub use api::test::{TestSettings, TestTally};
 pub use clock::{Clock, SystemClock, VirtualClock};
 pub use event_loop::{

@@ -55,6 +55,7 @@ pub(super) fn concat(vm: &Vm, call: Call) -> Completion<Value> {
     let this = vm.to_object(call.this())?;
     let (array, mut length) = (species_create(vm, &this, 0)?, 0);
     for item in std::iter::once(this.as_value()).chain(call.args()) {
+        vm.poll()?;
         let source = spreadable(vm, item)?;
         let end = check_length(vm, length + source.as_ref().map_or(1, |source| source.length))?;
         match source {

@@ -16,11 +16,17 @@ fn search_start(vm: &Vm, call: Call, this: &Elements) -> Completion<u64> {
     if this.length == 0 { Ok(0) } else { vm.relative_index(call.arg(1), this.length, 0) }
 }
 
+/// Whether a whole array can be compared with it between two safe points.
+fn is_quick_to_compare(wanted: &Value) -> bool {
+    wanted.as_string().is_none_or(|text| text.len() <= 256) && wanted.as_big_int().is_none()
+}
+
 pub(crate) fn includes<F: Flavor>(vm: &Vm, call: Call) -> Completion<Value> {
     let (this, wanted) = (F::elements(vm, call)?, call.arg(0));
     let mut rest = search_start(vm, call, &this)?..this.length;
     // Only for `NaN`, and for the `undefined` that a hole reads as, does it differ from `indexOf`.
-    if let Some(array) = this.dense().filter(|_| !wanted.is_undefined() && wanted.strict_equals(wanted)) {
+    let is_ordinary = !wanted.is_undefined() && wanted.strict_equals(wanted);
+    if let Some(array) = this.dense().filter(|_| is_ordinary && is_quick_to_compare(wanted)) {
         return Ok(array.index_of(wanted, rest.start as u32).is_some().into());
     }
     while let Some(index) = rest.next() {
@@ -37,7 +43,7 @@ pub(crate) fn includes<F: Flavor>(vm: &Vm, call: Call) -> Completion<Value> {
 pub(crate) fn index_of<F: Flavor>(vm: &Vm, call: Call) -> Completion<Value> {
     let (this, wanted) = (F::elements(vm, call)?, call.arg(0));
     let mut rest = search_start(vm, call, &this)?..this.length;
-    if let Some(array) = this.dense() {
+    if let Some(array) = this.dense().filter(|_| is_quick_to_compare(wanted)) {
         return Ok(index_or_minus_one(array.index_of(wanted, rest.start as u32)));
     }
     while let Some((index, value)) = this.next_present(vm, &mut rest)? {

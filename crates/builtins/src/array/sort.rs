@@ -23,8 +23,8 @@ pub(crate) fn sort_by_function(vm: &Vm, values: &mut [Value], function: &Value) 
 fn sort_as_text(vm: &Vm, values: &mut Vec<Value>) -> Completion<()> {
     if values.len() > 1 {
         let texts = values.iter().map(|value| vm.to_string(value)).collect::<Completion<Vec<_>>>()?;
-        let mut keyed: Vec<_> = texts.iter().map(|text| text.units()).zip(values.drain(..)).collect();
-        keyed.sort_by_key(|&(text, _)| text);
+        let mut keyed: Vec<_> = texts.iter().map(|text| Some(text.units())).zip(values.drain(..)).collect();
+        merge_sort(&mut keyed, |a, b| vm.poll().map(|()| a.0 < b.0))?;
         values.extend(keyed.into_iter().map(|(_, value)| value));
     }
     Ok(())

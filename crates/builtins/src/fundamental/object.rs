@@ -44,6 +44,7 @@ fn construct(vm: &Vm, call: Call) -> Completion<Value> {
 fn assign(vm: &Vm, call: Call) -> Completion<Value> {
     let target = vm.to_object(call.arg(0))?;
     for source in call.args_from(1).iter().filter(|source| !source.is_nullish()) {
+        vm.poll()?;
         vm.for_each_enumerable(&vm.to_object(source)?, |_| true, |key, value| vm.set(&target, key, &value))?;
     }
     Ok(target.into())

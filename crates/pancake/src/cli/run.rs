@@ -96,7 +96,11 @@ pub fn run(arguments: &Arguments, entry: Entry) -> Outcome {
     }
     #[cfg(unix)]
     if trace.is_some() || why_alive.is_some() {
-        pancake_runtime::interrupt_on_ctrl_c(runtime.interrupter())?;
+        // A second Ctrl-C has its usual effect.
+        let mut first = Some(runtime.interrupter());
+        pancake_runtime::on_ctrl_c(move |is_heard| {
+            first.take_if(|_| !is_heard).inspect(|interrupter| interrupter.interrupt()).is_some()
+        })?;
     }
 
     let backstop = arguments.timeout.map(backstop::start).transpose()?;

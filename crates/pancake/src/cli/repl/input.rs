@@ -73,11 +73,12 @@ pub fn start(
 ) -> io::Result<()> {
     let link = Link { requests, doorbell, interrupter };
     // While a statement runs the editor does not have the terminal, so Ctrl-C is a signal.
-    #[cfg(unix)]
     if Screen::can_edit() {
-        let (mut signals, link) =
-            (signal_hook::iterator::Signals::new([signal_hook::consts::SIGINT])?, link.clone());
-        thread::Builder::new().spawn(move || signals.forever().for_each(|_| link.interrupt()))?;
+        let link = link.clone();
+        pancake_runtime::on_ctrl_c(move |_| {
+            link.interrupt();
+            true
+        })?;
     }
     let read = move || {
         let outcome =

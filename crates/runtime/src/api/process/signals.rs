@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use nix::sys::signal::Signal;
 use nix::unistd::Pid;
-use pancake_eval::{Attributes, Call, Completion, ErrorKind, Interrupter, Object, Value, Vm, key};
+use pancake_eval::{Attributes, Call, Completion, ErrorKind, Object, Value, Vm, key};
 use rustc_hash::FxHashMap;
 use signal_hook::iterator::{Handle, Signals};
 
@@ -63,11 +63,14 @@ pub fn protect_output() {
     }
 }
 
-static ON_CTRL_C: Mutex<Option<Interrupter>> = Mutex::new(None);
+type CtrlCHandler = Box<dyn FnMut(bool) -> bool + Send>;
 
-/// The first Ctrl-C that no program listens for interrupts this runtime, and does not end the process.
-pub fn interrupt_on_ctrl_c(interrupter: Interrupter) -> io::Result<()> {
-    *lock(&ON_CTRL_C) = Some(interrupter);
+static ON_CTRL_C: Mutex<Option<CtrlCHandler>> = Mutex::new(None);
+
+/// `handler` is told of each Ctrl-C, and whether a program listens for it. If it gives `true`, the
+/// process does not end.
+pub fn on_ctrl_c(handler: impl FnMut(bool) -> bool + Send + 'static) -> io::Result<()> {
+    *lock(&ON_CTRL_C) = Some(Box::new(handler));
     catch(Signal::SIGINT)
 }
 
@@ -86,12 +89,12 @@ fn deliver(signal: i32) -> bool {
 }
 
 fn dispatch(signal: i32) {
+    let is_heard = deliver(signal);
+    let is_handled =
+        signal == Signal::SIGINT as i32 && lock(&ON_CTRL_C).as_mut().is_some_and(|handler| handler(is_heard));
     // As in Node, a closed pipe is an error of the write and no more.
-    if deliver(signal) || signal == Signal::SIGPIPE as i32 {
+    if is_heard || is_handled || signal == Signal::SIGPIPE as i32 {
         return;
-    }
-    if let Some(interrupter) = lock(&ON_CTRL_C).take_if(|_| signal == Signal::SIGINT as i32) {
-        return interrupter.interrupt();
     }
     let (flushed, waiting) = mpsc::channel();
     drop(thread::Builder::new().spawn(move || flushed.send(StandardOutput.flush())));
